@@ -2,7 +2,6 @@
 include(CMakeFindDependencyMacro)
 find_dependency(Eigen3 NO_MODULE)
 find_dependency(fmt)
-find_dependency(hwy)
 find_dependency(Threads)
 
 include("${CMAKE_CURRENT_LIST_DIR}/icasweepTargets.cmake")

@@ -2,27 +2,31 @@ find_package(hwy REQUIRED)
 
 add_library(icasweep_solver STATIC
   fingerprint.cpp job.cpp measures.cpp portable_math.cpp problem.cpp schedule.cpp solve.cpp
-  cpu/dispatch.cpp cpu/packing.cpp
-  separation/chunks.cpp separation/fit.cpp separation/refine.cpp separation/search.cpp separation/separate.cpp
+  cpu/built_in_updates.cpp cpu/dispatch.cpp cpu/packing.cpp cpu/targets.cpp
+  separation/chunks.cpp separation/fit.cpp separation/fixed_point.cpp
+  separation/refine.cpp separation/search.cpp separation/separate.cpp
   separation/whitening.cpp separation/wide_kernels.cpp
-  setup/dense.cpp setup/draws.cpp setup/schedule_readers.cpp setup/trial_start.cpp setup/validate.cpp
+  setup/dense.cpp setup/draws.cpp setup/precision.cpp
+  setup/schedule_readers.cpp setup/trial_start.cpp setup/validate.cpp
   sources/quantiles.cpp sources/source_law.cpp)
 add_library(icasweep::solver ALIAS icasweep_solver)
 icasweep_source_target(icasweep_solver)
 target_include_directories(icasweep_solver PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+# Only its headers are used.
+target_include_directories(icasweep_solver SYSTEM PRIVATE $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>)
 target_compile_features(icasweep_solver PUBLIC cxx_std_20)
 # Eigen's allocator depends on -march unless this is fixed, and matrices cross the library's boundary.
 target_compile_definitions(icasweep_solver PUBLIC EIGEN_MAX_ALIGN_BYTES=64)
 target_link_libraries(icasweep_solver PUBLIC Eigen3::Eigen
-  PRIVATE fmt::fmt hwy::hwy Threads::Threads $<BUILD_INTERFACE:Boost::headers>)
+  PRIVATE fmt::fmt Threads::Threads $<BUILD_INTERFACE:Boost::headers>)
 
 if(NOT ICASWEEP_SANITIZE)
-  set_source_files_properties(cpu/dispatch.cpp separation/wide_kernels.cpp setup/dense.cpp
+  set_source_files_properties(cpu/built_in_updates.cpp cpu/dispatch.cpp separation/wide_kernels.cpp setup/dense.cpp
     PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno")
 endif()
-# The first two include themselves once for each instruction set.
-set_source_files_properties(cpu/dispatch.cpp separation/wide_kernels.cpp separation/whitening.cpp
+# The first three include themselves once for each instruction set.
+set_source_files_properties(cpu/built_in_updates.cpp cpu/dispatch.cpp separation/wide_kernels.cpp separation/whitening.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_subdirectory(cuda)

@@ -81,6 +81,7 @@ CodePath::CodePath(const Run& run, bool exact) : judge_(run.problem.judge()) {
   algorithm_ = family.algorithm;
   score_ = family.score;
   whiteness_ = family.whiteness;
+  precision_ = family.precision;
   dimension_ = exact || d <= 4 ? d : d <= 8 ? 7 : 9;
   // More than a slice of samples, unless only a short batch takes this way.
   const bool by_moments = family.uses_moments();
@@ -119,6 +120,7 @@ Run CodePath::typical_run() const {
   options.iterations = 40;
   options.score = score_;
   options.whiteness = whiteness_;
+  options.precision = precision_;
   if (kicked_) options.kick = {kick_, noise_, 0.2};
   return run;
 }
@@ -142,7 +144,7 @@ std::string CodePath::name() const {
   if (recorded_) text += judge_ == Judge::held_out ? " observed" : " recorded";
   if (kicked_) text += fmt::format(" {}", kick_kind_names.at(static_cast<int>(kick_)));
   if (kicked_ && kick_ != KickKind::guided) text += fmt::format(" {}", kick_noise_names.at(static_cast<int>(noise_)));
-  return text;
+  return precision_ == Precision::mixed ? text + " mixed" : text;
 }
 
 std::string CodePath::fingerprint() const {

@@ -27,7 +27,7 @@ Thresholds thresholds_of(const SolverOptions& options, int dimension, Judge judg
   const double threshold = options.threshold.value_or(default_threshold(dimension, judge));
   if (judge == Judge::held_out) return {threshold, never};
   const bool bounds_rows = !options.threshold && threshold > default_row_threshold;
-  return {threshold + dimension, bounds_rows ? 1 + default_row_threshold : never};
+  return {threshold, bounds_rows ? default_row_threshold : never};
 }
 
 std::vector<Path> paths_of(std::span<const Run> runs) {
@@ -53,9 +53,10 @@ Job::Job(std::span<const Run> tile_runs, std::uint64_t tile_seed, TrialRange til
       family(common_family(runs)),
       dimension(family.dimension()),
       judge(runs.front().problem.judge()),
+      needs(run_needs(family.algorithm, family.score, dimension)),
       kept(traces.traces(judge)),
       paths(paths_of(runs)),
-      laws(family.source_kurtosis.begin(), family.source_kurtosis.end()),
+      laws(family.source_kurtosis),
       starts(runs, seed),
       progress(keep_going, static_cast<double>(paths.size()) * trials.count * std::max<double>(family.iterations, 1)) {
   for (const Run& run : runs) {
@@ -73,6 +74,11 @@ Job::Job(std::span<const Run> tile_runs, std::uint64_t tile_seed, TrialRange til
       std::fill_n(&values[first], reached, static_cast<float>(trace.measure->worst()));
     }
   }
+}
+
+RunNeeds run_needs(int algorithm, Score score, int dimension) {
+  const AlgorithmFacts& facts = algorithms()[algorithm];
+  return {facts.state_matrices * dimension, score == Score::extended ? sign_rows : 0, !facts.equivariant};
 }
 
 RunConstants run_constants(const SolverOptions& options) {

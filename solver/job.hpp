@@ -18,7 +18,7 @@ struct alignas(64) CacheLine {
   double values[8];
 };
 
-// Reports a tile's progress about once a millisecond, judged by the work done rather than by a clock.
+// Reports a tile's progress every few milliseconds, judged by the work done rather than by a clock.
 class ProgressReporter {
  public:
   ProgressReporter(const KeepGoing& keep_going, double total_steps)
@@ -40,6 +40,7 @@ class ProgressReporter {
   double operations_ = 0;
 };
 
+RunNeeds run_needs(int algorithm, Score score, int dimension);
 RunConstants run_constants(const SolverOptions& options);
 
 // Adjacent runs that differ only in their thresholds take the same path, which is followed once.
@@ -60,15 +61,16 @@ struct Job {
   Family family;
   int dimension;
   Judge judge;
+  RunNeeds needs;
   std::vector<Trace> kept;  // the traces
   std::vector<Path> paths;
   std::vector<RunConstants> constants;  // [run]
   std::vector<Thresholds> thresholds;   // [run]
-  std::vector<Quantiles> laws;          // one for each source
+  SourceTables laws;
   TrialStarts starts;
   ProgressReporter progress;
   TileResults results;
-  std::vector<CacheLine> window_memory;  // for guided kicks; too large to allocate for each pack
+  std::array<std::vector<CacheLine>, 2> window_memory;  // for guided kicks; too large to allocate for each pack
 
   // For a single trial of a single run: who sees each iterate, and where the last W goes.
   std::function<void(const Iterate&)> observe;

@@ -6,6 +6,7 @@
 #include "icasweep/tile.hpp"
 #include "solver/job.hpp"
 #include "solver/kernels/scalar.hpp"
+#include "solver/setup/precision.hpp"
 
 namespace icasweep {
 
@@ -44,6 +45,7 @@ Family family_of(const Run& run) {
   for (int source = 0; source < problem.dimension(); ++source) {
     family.source_kurtosis.push_back(problem.kurtosis_of(source));
   }
+  family.precision = precision_for(run, family);
   return family;
 }
 

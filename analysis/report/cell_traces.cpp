@@ -1,5 +1,3 @@
-
-
 #include <Eigen/LU>
 #include <algorithm>
 #include <map>
@@ -131,11 +129,11 @@ class TraceCollector {
       json[std::string(measure.path)] = quantile_band(read(measure.path, band_trials_), sweep_.solver_of(solver.place),
                                                       measure.kind == Measure::Kind::merit ? 6 : 3);
     }
-    for (const auto& [updates, trials] : solver.curve) {
+    for (const auto& [updates, trials] : solver.details->curve) {
       const Estimate share = share_of(trials, solver.trials);
       json["curve"].push_back({updates, drawn(share.value), drawn(share.low), drawn(share.high)});
     }
-    for (const double value : solver.agreement.quality) json["quality"].push_back(drawn(value));
+    for (const double value : solver.details->agreement.quality) json["quality"].push_back(drawn(value));
     return known->second = part(std::move(json));
   }
 

@@ -33,13 +33,13 @@ Estimate ratio_term(const SolverSummary& solver, const SolverSummary& other) {
     const double samples = std::min<double>(updates, latest_settling(solver.iterations)) * solver.batch_size;
     return std::max<double>(samples, std::max(solver.batch_size, other.batch_size));
   };
-  return {term(solver.median().value), term(solver.median().low), term(solver.median().high)};
+  return {term(solver.median.value), term(solver.median.low), term(solver.median.high)};
 }
 
 // The lower limit of top / bottom. The margins of the two medians add as their standard errors would, in logarithms
 // (Zou and Donner's recovery of variance estimates).
 double lowest_ratio(const SolverSummary& top, const SolverSummary& bottom, double correlation) {
-  if (bottom.median().high == never) return unknown;
+  if (bottom.median.high == never) return unknown;
   const Estimate above = ratio_term(top, bottom), below = ratio_term(bottom, top);
   const double down = margin_scale(top) * std::log(above.value / above.low);
   const double up = margin_scale(bottom) * std::log(below.high / below.value);
@@ -47,7 +47,7 @@ double lowest_ratio(const SolverSummary& top, const SolverSummary& bottom, doubl
 }
 
 SpeedUp speed_up_of(const SolverSummary& baseline, const SolverSummary& challenger, const MedianTable& pairs) {
-  const bool baseline_never = baseline.median().value == never, challenger_never = challenger.median().value == never;
+  const bool baseline_never = baseline.median.value == never, challenger_never = challenger.median.value == never;
   if (baseline_never && challenger_never) return {};
   const bool smooth = moves_smoothly(baseline) && moves_smoothly(challenger);
   const double correlation = std::min(correlation_of_medians(pairs), smooth ? 1.0 : 0.0);
@@ -111,7 +111,7 @@ Comparison compare(const Contender& baseline, const Contender& challenger) {
     tally(pairs.sooner, before * first.batch_size, after * second.batch_size);
     tally(pairs.settling, before == never, after == never);
     tally(pairs.surviving, baseline.trials.diverged(trial), challenger.trials.diverged(trial));
-    ++above_medians[before > first.median().value][after > second.median().value];
+    ++above_medians[before > first.median.value][after > second.median.value];
   }
   pairs.p_value = sign_test(pairs.sooner);
   if (first.budget == second.budget) pairs.speed_up = speed_up_of(first, second, above_medians);

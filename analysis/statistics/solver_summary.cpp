@@ -72,7 +72,7 @@ const std::vector<Measure>& summarised_measures(Judge judge) {
 double SolverSummary::median_rescaled_contrast() const {
   const std::vector<Measure>& all = summarised_measures(Judge::held_out);
   const auto found = std::ranges::find(all, &TrialSummary::final_rescaled_contrast, &Measure::field);
-  return measures.at(found - all.begin())[median_level].value;
+  return details->measures.at(found - all.begin())[median_level].value;
 }
 
 void SolverTrials::reset(Judge judge, std::int64_t trials) {
@@ -97,22 +97,26 @@ bool SolverTrials::diverged(std::int64_t trial) const { return keys_.front()[tri
 
 void SolverTrials::summarise(SolverSummary& summary, int curve_points, RankTable& table) {
   const std::int64_t trials = summary.trials = std::ssize(keys_.front());
-  summary.measures.resize(keys_.size());
+  if (summary.details) summary.details->measures.resize(keys_.size());
   if (trials == 0) return;
   auto [entry, is_new] = table.try_emplace(trials);
   RankTable::mapped_type& ranks = entry->second;
   for (std::size_t level = 0; is_new && level < ranks.size(); ++level)
     ranks[level] = quantile_ranks(quantile_levels[level], trials);
-  for (std::size_t index = 1; index < keys_.size(); ++index) {
-    summary.measures[index] = sort_for_quantiles(keys_[index], (*measures_)[index].kind, ranks);
+  for (std::size_t index = 1; summary.details && index < keys_.size(); ++index) {
+    summary.details->measures[index] = sort_for_quantiles(keys_[index], (*measures_)[index].kind, ranks);
   }
   // Trials are paired by their order, so settled_at is sorted in a column that has served.
   std::vector<std::uint32_t>& sorted = keys_.back() = keys_.front();
   summary.diverged = std::ranges::count(sorted, diverged_key);
   std::ranges::replace(sorted, diverged_key, never_key);
-  summary.measures.front() = sort_for_quantiles(sorted, Measure::Kind::time, ranks);
+  const QuantileEstimates quantiles = sort_for_quantiles(sorted, Measure::Kind::time, ranks);
+  summary.median = quantiles[median_level];
   summary.settled = std::ranges::lower_bound(sorted, never_key) - sorted.begin();
-  summary.curve = settled_curve(sorted, summary.settled, curve_points);
+  if (summary.details) {
+    summary.details->measures.front() = quantiles;
+    summary.details->curve = settled_curve(sorted, summary.settled, curve_points);
+  }
   const QuantileRanks& median = ranks[median_level];
   summary.standard_errors = static_cast<double>(median.high - median.low) / std::sqrt(trials);
   summary.distinct_values = 1;

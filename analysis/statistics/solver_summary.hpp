@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <vector>
 
 #include "analysis/statistics/agreement.hpp"
@@ -23,7 +24,13 @@ struct SettledBy {
   std::uint32_t trials = 0;
 };
 
-// What one solver's trials in one cell show.
+struct SolverDetails {
+  std::vector<QuantileEstimates> measures;  // as summarised_measures()
+  std::vector<SettledBy> curve;
+  Agreement agreement;  // where the last W is kept
+};
+
+// What one solver's trials in one cell show. A sweep may have millions of these.
 struct SolverSummary : RunFlag {
   Place place = 0;
   std::int64_t batch_size = 1;
@@ -31,23 +38,21 @@ struct SolverSummary : RunFlag {
   std::int64_t budget = 0;  // in samples
   bool rereads_samples = false;
 
+  // Of the interval of the median: the values in it, and the standard errors that it spans to each side, which are
+  // not quite 1.96 since ranks are whole numbers.
+  int distinct_values = 0;
+  double standard_errors = 0;
+  Estimate median;  // of settled_at
   std::int64_t trials = 0;
   std::int64_t settled = 0;
   std::int64_t diverged = 0;
-  std::vector<QuantileEstimates> measures;  // as summarised_measures()
-  // Of the interval of the median settled_at: the values in it, and the standard errors that it spans to each side,
-  // which are not quite 1.96 since ranks are whole numbers.
-  std::int64_t distinct_values = 0;
-  double standard_errors = 0;
-  std::vector<SettledBy> curve;
-  Agreement agreement;  // where the last W is kept
+  std::unique_ptr<SolverDetails> details;  // unless only the verdicts were asked for
 
-  const Estimate& median() const { return measures.front()[median_level]; }
   // Of held-out samples.
   double median_rescaled_contrast() const;
-  Estimate median_in_samples() const { return median().times(static_cast<double>(batch_size)); }
+  Estimate median_in_samples() const { return median.times(static_cast<double>(batch_size)); }
   // A noisy gradient is soon within its standard error, wherever W is.
-  bool settles_apart() const { return 2 * settled > trials && agreement.mean() < 0.65; }
+  bool settles_apart() const { return 2 * settled > trials && details && details->agreement.mean() < 0.65; }
   Estimate settled_share() const { return share_of(settled, trials); }
   Estimate diverged_share() const { return share_of(diverged, trials); }
 };
@@ -64,7 +69,7 @@ class SolverTrials {
 
   double settled_at(std::int64_t trial) const;
   bool diverged(std::int64_t trial) const;
-  // Fills in the statistics. The curve gets up to `curve_points` points.
+  // Fills in the statistics, and the details if the summary has any. Their curve gets up to `curve_points` points.
   void summarise(SolverSummary& summary, int curve_points, RankTable& ranks);
 
  private:

@@ -76,7 +76,7 @@ void measure_agreement(const ResultsReader& results, std::vector<CellSummary>& c
         unmixings[trial] = &finals[(row * held.count + cell.number - held.first) * d * d];
       }
       if (is_new) entry->second = agreement_of(unmixings, d);
-      solver.agreement = entry->second;
+      solver.details->agreement = entry->second;
     }
   }
 }
@@ -89,7 +89,7 @@ auto standing(const SolverSummary& solver) {
 
 }  // namespace
 
-std::vector<CellSummary> summarise_cells(const ResultsReader& results, int curve_points) {
+std::vector<CellSummary> summarise_cells(const ResultsReader& results, int curve_points, bool in_detail) {
   const Sweep& sweep = results.sweep();
   const int challengers = sweep.solver_count() - first_challenger(sweep);
   const std::int64_t group_size =
@@ -113,6 +113,7 @@ std::vector<CellSummary> summarise_cells(const ResultsReader& results, int curve
       cell.solvers.resize(solver > 0 ? 2 : 1);
       for (int side = 0; side < std::ssize(cell.solvers); ++side) {
         cell.solvers[side] = describe_run(sweep, sweep.place(number, side * solver), flag_run);
+        if (in_detail) cell.solvers[side].details = std::make_unique<SolverDetails>();
         group[index][side].summarise(cell.solvers[side], curve_points, ranks);
       }
       cell.trials = cell.baseline().trials;

@@ -24,8 +24,8 @@ struct CellSummary : Comparison {
 using CellList = std::vector<const CellSummary*>;
 
 // For every cell that is not excluded, in the grid's order, each challenger in turn. Each solver gets a curve of up to
-// `curve_points` points.
-std::vector<CellSummary> summarise_cells(const ResultsReader& results, int curve_points = 0);
+// `curve_points` points. The details take most of the memory; on observations they cannot be left out.
+std::vector<CellSummary> summarise_cells(const ResultsReader& results, int curve_points = 0, bool in_detail = true);
 
 // One solver at its own best settings, among the runs that have one Sweep::contest_key().
 struct Rank {

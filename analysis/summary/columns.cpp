@@ -58,7 +58,7 @@ void add_solver_columns(std::vector<Column>& columns, int side, Judge judge) {
   for (std::size_t level = 0; level < quantile_names.size(); ++level) {
     for (std::size_t index = 0; const Measure& measure : summarised_measures(judge)) {
       const std::string name = std::string(quantile_names[level]).append("_").append(measure.name);
-      const auto read = [=, at = index++](Cell cell) { return cell.solvers[side].measures[at][level]; };
+      const auto read = [=, at = index++](Cell cell) { return cell.solvers[side].details->measures[at][level]; };
       add_estimate(columns, side, name, measure.kind != Measure::Kind::merit, read,
                    measure.kind != Measure::Kind::time);
       if (measure.kind != Measure::Kind::time) continue;
@@ -68,7 +68,7 @@ void add_solver_columns(std::vector<Column>& columns, int side, Judge judge) {
   }
   if (judge != Judge::held_out) return;
   const auto add = [&](const char* name, auto read) {
-    columns.push_back({side, name, [=](Cell cell) { return read(cell.solvers[side].agreement); }});
+    columns.push_back({side, name, [=](Cell cell) { return read(cell.solvers[side].details->agreement); }});
   };
   add("agreement", [](const Agreement& agreement) { return single_precision(agreement.mean()); });
   add("least_agreement", [](const Agreement& agreement) { return single_precision(agreement.least()); });

@@ -40,10 +40,10 @@ std::string settling_text(double time, std::string_view unit) {
 std::string medians_compared(const Sweep& sweep, const CellSummary& cell) {
   const bool in_updates = cell.baseline().batch_size == cell.challenger().batch_size;
   const std::string times = side_by_side(sweep, cell, [&](const SolverSummary& solver) {
-    const double time = (in_updates ? solver.median() : solver.median_in_samples()).value;
+    const double time = (in_updates ? solver.median : solver.median_in_samples()).value;
     return settling_text(time, in_updates ? "update" : "sample");
   });
-  if (cell.baseline().median().value == never && cell.challenger().median().value == never) {
+  if (cell.baseline().median.value == never && cell.challenger().median.value == never) {
     return "median trial never settles; the share that does is " +
            shares_compared(sweep, cell, &SolverSummary::settled_share);
   }
@@ -223,7 +223,7 @@ void add_best_run(const ResultsReader& results, const CellList& cells, Findings&
           fmt::format("The best cell has a median rescaled contrast of {}, {}; {} of its trials settle, and their "
                       "agreement is {}.",
                       phrase::measure(Measure::Kind::merit, contrast), phrase::with_solver(sweep, solver.place),
-                      phrase::percent(solver.settled_share().value), phrase::quality(solver.agreement.mean())),
+                      phrase::percent(solver.settled_share().value), phrase::quality(solver.details->agreement.mean())),
           cell};
     }
   }

@@ -5,10 +5,23 @@
 
 namespace icasweep {
 
+namespace {
+
+// A cell that is listed alone is shown in full.
+bool needs_details(const Sweep& sweep, const SummaryOptions& options) {
+  const bool lists_all = options.where.empty() && !options.cell && options.verdict.empty() && !options.ranks();
+  if (!options.for_table || !lists_all || sweep.judge() == Judge::held_out) return true;
+  int cells = 0;
+  for (std::int64_t cell = 0; cell < sweep.cell_count() && cells < 2; ++cell) cells += sweep.excluded(cell) ? 0 : 1;
+  return cells < 2;
+}
+
+}  // namespace
+
 SweepSummary::SweepSummary(const ResultsReader& results, const SummaryOptions& options)
     : sweep(results.sweep()),
       selection(sweep, options.where, true),
-      all(summarise_cells(results, options.curve_points)),
+      all(summarise_cells(results, options.curve_points, needs_details(sweep, options))),
       chosen(selection.among(all)) {
   std::erase_if(chosen, [&](const CellSummary* cell) { return options.cell.value_or(cell->number) != cell->number; });
   if (chosen.empty()) {

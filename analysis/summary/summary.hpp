@@ -18,6 +18,7 @@ struct SummaryOptions {
   bool reverse = false;
   std::optional<std::int64_t> top;
   int curve_points = 0;
+  bool for_table = false;  // whether it is only for text with a line to a cell, which shows few of the statistics
 
   bool ranks() const { return !sort.empty() || reverse || top; }
 };

@@ -100,12 +100,12 @@ std::string cells_table(const Sweep& sweep, const CellList& cells) {
   if (sweep.judge() == Judge::held_out) {
     add_each("median rescaled contrast",
              [](Solver solver) { return phrase::measure(Measure::Kind::merit, solver.median_rescaled_contrast()); });
-    add_each("agreement", [](Solver solver) { return phrase::quality(solver.agreement.mean()); });
+    add_each("agreement", [](Solver solver) { return phrase::quality(solver.details->agreement.mean()); });
   }
   add_each("settled", [](Solver solver) { return phrase::percent(solver.settled_share().value); });
   add_each("diverged", [](Solver solver) { return phrase::percent(solver.diverged_share().value); });
   add_each(in_samples ? "median samples to settle" : "median settled_at", [&](Solver solver) {
-    return phrase::count((in_samples ? solver.median_in_samples() : solver.median()).value);
+    return phrase::count((in_samples ? solver.median_in_samples() : solver.median).value);
   });
   if (paired) add("speed-up (95%)", [](const CellSummary& cell) { return phrase::speed_up(cell.speed_up); });
   if (paired)
@@ -145,24 +145,26 @@ std::string cell_in_full(const Sweep& sweep, const CellSummary& cell) {
     for (std::size_t level = 0; level < quantile_names.size(); ++level) {
       if (!is_time && level != median_level) continue;
       add(fmt::format("{} {}{}", quantile_names[level], measure.name, is_time ? ", updates" : ""),
-          [&](Solver solver) { return with_limits(solver.measures[index][level], text_of); });
+          [&](Solver solver) { return with_limits(solver.details->measures[index][level], text_of); });
     }
     if (is_time) {
       add(fmt::format("median {}, samples", measure.name), [&](Solver solver) {
-        return with_limits(solver.measures[index][median_level].times(solver.batch_size), text_of);
+        return with_limits(solver.details->measures[index][median_level].times(solver.batch_size), text_of);
       });
     }
     ++index;
   }
-  for (std::size_t cluster = 0;
-       cluster < std::max(cell.baseline().agreement.quality.size(), cell.challenger().agreement.quality.size());
+  for (std::size_t cluster = 0; cluster < std::max(cell.baseline().details->agreement.quality.size(),
+                                                   cell.challenger().details->agreement.quality.size());
        ++cluster) {
     if (cluster == 0)
       add("agreement", [](Solver solver) {
-        return phrase::quality(solver.agreement.mean()) + " among " + counted(solver.agreement.trials, "trial");
+        return phrase::quality(solver.details->agreement.mean()) + " among " +
+               counted(solver.details->agreement.trials, "trial");
       });
     add(fmt::format("  quality of cluster {}", cluster + 1), [&](Solver solver) {
-      return phrase::quality(solver.agreement.quality.empty() ? unknown : solver.agreement.quality[cluster]);
+      return phrase::quality(solver.details->agreement.quality.empty() ? unknown
+                                                                       : solver.details->agreement.quality[cluster]);
     });
   }
   if (cell.solvers.size() == 1) return title + in_columns(rows);

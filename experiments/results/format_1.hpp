@@ -17,6 +17,9 @@ inline void convert(TrialSummary& trial, const Sweep& sweep) {
   trial.final_rescaled_contrast = trial.final_contrast;
 }
 
+// It had only double precision.
+inline Sweep stored_sweep(const Sweep& sweep) { return sweep.with_default("precision", R"("double")"); }
+
 // Its default threshold had no bound for each output.
 inline Run stored_run(Run run) {
   run.options.threshold = run.options.threshold.value_or(default_threshold(run.problem.dimension()));

@@ -155,6 +155,18 @@ void OutputPlan::carry_out(const std::shared_ptr<WriterLock>& lock, const std::f
   draft.publish();
 }
 
+Sweep continuing(const Sweep& sweep, const fs::path& output) {
+  if (std::error_code unreadable; !fs::is_regular_file(output, unreadable)) return sweep;
+  try {
+    for (const ResultsReader old(output); const Setting& setting : old.sweep().fixed_settings()) {
+      if (setting.name == "precision" && setting.value.label == "double")
+        return sweep.with_default(setting.name, setting.value.json);
+    }
+  } catch (const InputError&) {  // an OutputPlan says what is wrong with the file
+  }
+  return sweep;
+}
+
 Permissions permissions_for(const Sweep& sweep) {
   Permissions permissions;
   if (const std::optional<Dataset>& dataset = sweep.dataset()) {

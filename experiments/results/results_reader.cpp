@@ -37,7 +37,8 @@ Sweep stored_sweep(const LabelledReader& file, const std::filesystem::path& path
   if (!(version >= 1) || !json) throw refusal("is damaged: it lacks its format version or its sweep");
   Sweep sweep = [&] {
     try {
-      return parse_sweep(*json, path);
+      const Sweep parsed = parse_sweep(*json, path);
+      return version == 1 ? format_1::stored_sweep(parsed) : parsed;
     } catch (const InputError& error) {
       throw refusal(fmt::format("is damaged, or newer than this build: its sweep cannot be read\n{}", error.what()));
     }

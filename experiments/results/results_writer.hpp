@@ -41,6 +41,9 @@ struct Preparation {
 // Writes nothing and takes no lock. Throws the InputError that ResultsWriter would, unless that is about the lock.
 Preparation preview_results(const std::filesystem::path& file, const Sweep& sweep, const Fingerprints& fingerprints);
 
+// A sweep that gives no precision goes on in that of the results which the output already holds.
+Sweep continuing(const Sweep& sweep, const std::filesystem::path& output);
+
 // What is left to do in a range of trials. Excluded cells are never pending.
 struct PendingTrials {
   TrialRange trials;

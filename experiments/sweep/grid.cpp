@@ -302,6 +302,7 @@ Grid read_grid(const Node& sweep, Reading& reading) {
       if (sets_length != (parameter.role == Role::judging || parameter.name == "batch_size")) continue;
       grid.variations[index] =
           read_variation(index, outline, sets_length ? std::set<std::int64_t>{1} : grid.iterations, reading);
+      grid.variations[index].given = outline.placements[index].has_value();
       if (parameter.algorithm) check_constant(index, outline, grid, faults);
     }
     if (sets_length) faults.attempt([&] { read_budget(outline, grid, reading); });

@@ -12,6 +12,7 @@ struct Variation {
   std::optional<std::size_t> axis;
   std::vector<Choice> choices;
   std::vector<std::optional<Choice>> own{};  // [solver]: what it gives itself in place of those
+  bool given = false;                        // in `fixed` or on an axis
   bool hidden = false;                       // its one choice plays no part, or is implied by recordings
 };
 

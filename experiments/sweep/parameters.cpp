@@ -107,6 +107,11 @@ std::vector<Parameter> make_parameters() {
   };
   std::ranges::transform(problem_parameters, std::inserter(table, table.begin() + 1), problem_parameter);
   add_algorithm_parameters(table);
+  table.push_back(
+      {"precision",
+       "mixed makes the updates in float32 wherever that is safe, and sums W in float64; double uses float64 alone.",
+       R"("mixed")", Role::solver, word_kind(precision_names),
+       [](const Datum& value, Run& run) { run.options.precision = word_of<Precision>(value); }});
   return table;
 }
 

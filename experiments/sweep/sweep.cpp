@@ -84,6 +84,14 @@ Sweep Sweep::with_samples(std::vector<float> values) const {
   return Sweep(std::move(data));
 }
 
+Sweep Sweep::with_default(const std::string& parameter, const std::string& json) const {
+  if (data_->grid.variation(parameter).given) return *this;
+  const Sweep changed = parse_sweep(resolved_json(), name(), {fmt::format("fixed.{}={}", parameter, json)});
+  auto data = std::make_shared<Data>(*changed.data_);
+  data->dataset = dataset();
+  return Sweep(std::move(data));
+}
+
 std::vector<GridParameter> Sweep::grid_parameters(bool with_solvers) const {
   std::vector<GridParameter> list;
   for (std::size_t index = 0; index < axes().size(); ++index) {

@@ -99,6 +99,8 @@ class Sweep {
   const std::optional<Dataset>& dataset() const;
   Judge judge() const { return dataset() ? dataset()->samples->judge() : Judge::known_sources; }
   Sweep with_samples(std::vector<float> values) const;
+  // The same sweep with another default for a parameter, given as JSON.
+  Sweep with_default(const std::string& parameter, const std::string& json) const;
 
   const std::vector<Axis>& axes() const;
   std::int64_t cell_count() const;  // excluded cells too

@@ -34,6 +34,7 @@ ExitCode refuse_command(const CLI::App& app) {
 }
 
 ExitCode dispatch(int argc, char** argv) {
+  if (const char* name = std::getenv("ICASWEEP_INSTRUCTION_SET")) use_instruction_set(name);
   CLI::App app{"Compares online ICA solvers, and finds out when random kicks help them to separate mixed signals.",
                "icasweep"};
   app.set_version_flag("--version", version_text);

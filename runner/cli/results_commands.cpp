@@ -72,6 +72,7 @@ void add_summary(CLI::App& app, const SharedResultsArguments& given) {
       "Examples:\n  icasweep summary results.h5\n"
       "  icasweep summary results.h5 --where batch_size=10 --sort median_settled_at_samples --top 5");
   command->callback([=] {
+    given->for_table = !*csv && !*json && !given->style.full;
     const SweepSummary summary(ResultsReader(given->results), *given);
     TextOutput out;
     if (*csv) {

@@ -23,7 +23,7 @@ struct SweepArguments : RunRequest {
   std::string time;
   JobOptions job;
 
-  Sweep load() const { return load_sweep(sweep, overrides); }
+  Sweep load() const { return continuing(load_sweep(sweep, overrides), output); }
 };
 using SharedSweepArguments = std::shared_ptr<SweepArguments>;
 

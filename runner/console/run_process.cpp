@@ -14,7 +14,7 @@ namespace {
 
 ExitCode lead(const RunRequest& request, Crew& crew, RunHooks hooks) {
   const Stopwatch age;
-  const Sweep sweep = load_sweep(request.sweep, request.overrides);
+  const Sweep sweep = continuing(load_sweep(request.sweep, request.overrides), request.output);
   if (sweep.dataset()) {
     for (const std::string& note : sweep.dataset()->notes) tell("note: " + note);
   }
@@ -48,7 +48,7 @@ ExitCode refuse_separate_copies(const Launch& launch) {
 ExitCode run_as_rank(const RunRequest& request, const Launch& launch, const RunHooks& hooks) {
   if (!launch.connected) return refuse_separate_copies(launch);
   Postbox postbox;
-  const int threads = request.threads.value_or(1);
+  const int threads = request.threads.value_or(request.backend.least_threads);
   if (postbox.rank() != 0) {
     serve_master(postbox, threads, request.backend, hooks);
     return ExitCode::done;
@@ -77,7 +77,8 @@ ExitCode report_error(const std::exception& error) {
 ExitCode run_process(const RunRequest& request) {
   const RunHooks hooks{.note = tell, .stop = catch_stops(request.time_limit)};
   if (const std::optional<Launch> launch = detect_launch()) return run_as_rank(request, *launch, hooks);
-  ThreadCrew crew(request.threads.value_or(available_cores()), request.backend);
+  ThreadCrew crew(request.threads.value_or(std::max(available_cores(), request.backend.least_threads)),
+                  request.backend);
   return lead(request, crew, hooks);
 }
 

@@ -3,6 +3,7 @@
 #include <ctime>
 #include <numbers>
 #include <numeric>
+#include <set>
 
 #include "runner/plan/plan.hpp"
 
@@ -97,11 +98,32 @@ double time_tile(const Sweep& sweep, const DistinctRuns& runs, const Backend& ba
   return late.seconds + (1 - late.share) * (late.seconds - early->seconds) / (late.share - early->share);
 }
 
-// The tables of a source law are made once in a run, not once for each tile.
-void warm_up(const Sweep& sweep, Place place, const Backend& backend) {
-  const Run run = sweep.run(place);
-  backend.solve({&run, 1}, sweep.seed(), {0, 1}, {}, [](double) { return false; });
-}
+// The table of a source law is made once in a process, not once for each tile. This makes those that a probe needs, and
+// so learns what all of them will cost.
+class LawTables {
+ public:
+  void make(const Run& run, const Backend& backend) {
+    const std::size_t known = made_.size();
+    made_.insert(run.problem.source_kurtosis.begin(), run.problem.source_kurtosis.end());
+    std::array<double, 2> seconds{};  // with the making, and without
+    for (double& taken : seconds) {
+      const double start = thread_cpu_seconds();
+      backend.solve({&run, 1}, 1, {0, 0}, {}, {});
+      taken = thread_cpu_seconds() - start;
+    }
+    if (made_.size() > known) seconds_ += std::max(0.0, seconds[0] - seconds[1]);
+  }
+
+  double seconds_for(std::span<const Family> families) const {
+    std::set<double> laws;
+    for (const Family& family : families) laws.insert(family.source_kurtosis.begin(), family.source_kurtosis.end());
+    return seconds_ * static_cast<double>(laws.size()) / static_cast<double>(made_.size());
+  }
+
+ private:
+  std::set<double> made_;
+  double seconds_ = 0;
+};
 
 // As many of the column's tiles, one after another, as are likely to fit the budget.
 TileShape deepen(const Column& column, const Sweep& sweep, const RunTraits& traits, const TileLimits& limits,
@@ -122,6 +144,7 @@ TimeForecast forecast_time(const Sweep& sweep, const DistinctRuns& runs, const B
   const double budget = std::clamp(guessed_seconds / 4, 0.1, 2.0);
 
   TimeForecast forecast;
+  LawTables tables;
   const double start = thread_cpu_seconds();
   double weight_probed = 0;
   double calibration = 0;
@@ -130,7 +153,7 @@ TimeForecast forecast_time(const Sweep& sweep, const DistinctRuns& runs, const B
     const RunTraits& traits = runs.traits[column.first_run];
     const double own_budget = budget * std::max(probe.weight, 0.25 / most_probes);
     const TileShape shape = deepen(column, sweep, traits, backend.limits, own_budget);
-    warm_up(sweep, runs.places(column.first_run).front(), backend);
+    tables.make(sweep.run(runs.places(column.first_run).front()), backend);
     const double trial_seconds =
         time_tile(sweep, runs, backend, column.first_run, shape, own_budget) / static_cast<double>(shape.solves());
     calibration += probe.weight * trial_seconds / traits.guessed_seconds;
@@ -145,7 +168,8 @@ TimeForecast forecast_time(const Sweep& sweep, const DistinctRuns& runs, const B
     // At large d a single update can overrun a probe's budget.
     if (thread_cpu_seconds() - start > 2 * budget) break;
   }
-  if (weight_probed > 0) forecast.core_seconds = guessed_seconds * calibration / weight_probed;
+  if (weight_probed > 0)
+    forecast.core_seconds = guessed_seconds * calibration / weight_probed + tables.seconds_for(runs.families);
   return forecast;
 }
 

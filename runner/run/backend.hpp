@@ -21,6 +21,7 @@ struct Backend {
   // Of this process's GPU, or empty. Ask for a fingerprint first.
   std::function<std::string()> gpu_uuid = [] { return std::string(); };
   TileLimits limits;
+  int least_threads = 1;  // in each process, unless the user says otherwise
 
   Fingerprints fingerprints(const Sweep& sweep, std::span<const Place> code_paths) const {
     Fingerprints found;

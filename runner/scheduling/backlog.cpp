@@ -9,6 +9,18 @@
 namespace icasweep {
 namespace {
 
+// A tile holds one family, so a GPU's tiles need a band that is longer than the writer would like.
+std::int64_t band_trials(const ResultsWriter& writer, const DistinctRuns& runs) {
+  constexpr std::int64_t most_bands_as_one = 64;  // a byte of status is held for each result of a band
+  std::map<int, std::int64_t> gpu_runs;
+  for (const RunTraits& traits : runs.traits) {
+    if (traits.on_gpu) ++gpu_runs[traits.family];
+  }
+  std::int64_t trials = writer.band_trials();
+  for (const auto& [family, count] : gpu_runs) trials = std::max(trials, TileLimits{}.gpu_solves / count);
+  return std::min(trials, most_bands_as_one * writer.band_trials());
+}
+
 class BandReader {
  public:
   BandReader(const ResultsWriter& writer, const DistinctRuns& runs, std::int64_t trials)
@@ -26,7 +38,7 @@ class BandReader {
  private:
   TrialRange take_band() {
     const std::int64_t lanes = TileLimits{}.lanes;
-    const std::int64_t most = writer_.band_trials();
+    const std::int64_t most = band_trials_;
     const TrialRange band{next_trial_, std::min(most < lanes ? most : most / lanes * lanes, trials_ - next_trial_)};
     next_trial_ = band.end();
     return band;
@@ -56,6 +68,7 @@ class BandReader {
   const DistinctRuns& runs_;
   std::int64_t trials_;
   std::int64_t next_trial_;
+  std::int64_t band_trials_ = band_trials(writer_, runs_);
 };
 
 }  // namespace

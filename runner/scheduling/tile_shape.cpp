@@ -25,9 +25,8 @@ std::int64_t vector_solves(const TileLimits& limits, int dimension) {
 }
 
 std::int64_t efficient_solves(const TileLimits& limits, int dimension) {
-  // Drawing a sample costs about d and using it about d², so larger problems need less sharing. Measured: at d = 32,
-  // eight runs are within 1% of thirty-two.
-  constexpr int full_sharing_dimension = 8;
+  // Drawing a sample costs about d and using it about d², so larger problems need less sharing.
+  constexpr int full_sharing_dimension = 24;
   return std::clamp<std::int64_t>(limits.sharing_runs * full_sharing_dimension / dimension, 2, limits.sharing_runs);
 }
 

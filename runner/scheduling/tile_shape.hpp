@@ -26,7 +26,7 @@ struct TileLimits {
   std::int64_t result_bytes = 4 << 20;
   std::int64_t all_result_bytes = 128 << 20;
   // Up to `lane_dimension`, this many solves cost no more than one.
-  std::int64_t lanes = 8;
+  std::int64_t lanes = 16;
   int lane_dimension = largest_lane_dimension;
   // Fewer runs than this share too little of the cost of their samples, and more than `ample_runs` gain nothing.
   std::int64_t sharing_runs = 32;

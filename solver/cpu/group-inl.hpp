@@ -18,8 +18,7 @@ template <class Layout>
 struct alignas(64) Group {
   static constexpr int capacity = Layout::wide ? 1 : lanes;
 
-  // What every update touches comes first.
-  std::int64_t next_kick;
+  std::int64_t next_kick = std::numeric_limits<std::int64_t>::max();
   int decay;  // where the step decay of every lane starts in the pack's page, or -1 if the lanes differ
   int running;
   RunState<Layout> run;
@@ -30,6 +29,10 @@ struct alignas(64) Group {
   std::array<TrialSummary, capacity> measured;
   std::int64_t measured_at = -1;  // the count of updates that those describe
   std::vector<KickedLanes> kicked;
+
+  ICA_KERNEL Real decayed_rate(const double* decays) const {
+    return run.rate * (decay >= 0 ? splat(decays[decay]) : gather(decays, decay_of_lane));
+  }
 
   void add_kicks(int index, const KickOptions& options) {
     auto alike = kicked.begin();
@@ -44,7 +47,7 @@ struct alignas(64) Group {
   }
 
   void add_watch(int index, int number, Thresholds thresholds) {
-    const Watch unused{splat(0), splat(never), splat(never), splat(never)};
+    const Watch unused = Watch::unused();
     if (run.watch_count == 0) run.watch = unused;
     run.watch_count = std::max(run.watch_count, number + 1);
     more_watches.resize(run.watch_count - 1, unused);
@@ -55,11 +58,10 @@ struct alignas(64) Group {
   }
 
   // A lane with no run holds I and never moves, so it can neither diverge nor turn subnormal.
-  void idle(int index, int state_matrices) {
+  void idle(int index, int state_rows) {
     lane_matrix(run.transfer, index).setIdentity();
-    for (int matrix = 0; matrix < state_matrices; ++matrix) {
-      lane_matrix(run.state.from_row(matrix * run.state.layout.size), index).setZero();
-    }
+    for (int row = 0; row < state_rows; row += run.state.layout.size)
+      lane_matrix(run.state.from_row(row), index).setZero();
     set_lane<Layout>(run.rate, index, 0);
     set_lane<Layout>(run.max_norm, index, never);
     set_lane<Layout>(run.size_limit, index, never);

@@ -1,7 +1,9 @@
 // Owning storage for vectors, and access to their single lanes.
 
-ICA_KERNEL double& lane(Real& value, int index) { return reinterpret_cast<double*>(&value)[index]; }
-ICA_KERNEL std::uint64_t& lane(Bits& value, int index) { return reinterpret_cast<std::uint64_t*>(&value)[index]; }
+ICA_KERNEL Element& lane(Real& value, int index) { return reinterpret_cast<Element*>(&value)[index]; }
+// To the compiler, the words of a vector are of another type.
+using LaneWord [[gnu::may_alias]] = Word;
+ICA_KERNEL LaneWord& lane(Bits& value, int index) { return reinterpret_cast<LaneWord*>(&value)[index]; }
 
 template <class Layout>
 std::size_t cache_lines_for(Layout layout, std::int64_t rows) {
@@ -26,7 +28,7 @@ class Rows {
 
 // One lane's matrix as Eigen sees it. Kernels hold matrices transposed and Eigen holds them by columns, so
 // this is the matrix itself.
-using LaneMatrix = Eigen::Map<Eigen::MatrixXd, Eigen::Unaligned, Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>>;
+using LaneMatrix = Eigen::Map<Eigen::MatrixX<Element>, Eigen::Unaligned, Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>>;
 template <class Layout>
 LaneMatrix lane_matrix(Matrix<Layout> matrix, int index) {
   const int d = matrix.layout.size;

@@ -11,7 +11,7 @@ namespace icasweep::cpu {
 
 struct PackShape {
   bool wide = false;  // one run at a time in all lanes, rather than one run to a lane
-  int trials = 1;     // a power of two, up to the number of lanes
+  int trials = 1;     // a power of two, up to the lanes of an update, which in mixed precision are twice `lanes`
   std::size_t runs = 0;
 };
 

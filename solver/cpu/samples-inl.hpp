@@ -1,27 +1,45 @@
 // The sources' samples, drawn once for all the runs of a pack.
 
-// Lane l belongs to trial first_trial + l % trials. With fewer trials than lanes, the generator's spare lanes draw
-// later samples, which are then spread over the lanes of their trial.
+// In mixed precision a pack may have trials for two vectors of float64. Each part of them has samples of its own.
+inline int trial_parts(TrialRange trials) { return trials.count > lanes ? 2 : 1; }
+inline TrialRange trial_part(TrialRange trials, int part) {
+  return {trials.first + part * lanes, std::min<std::int64_t>(trials.count, lanes)};
+}
+
+// Lane l belongs to trial first + l % count. With fewer trials than lanes, the lanes fall into slots, each of which has
+// every trial once. The slots draw different samples, which are then spread over all lanes.
 template <class Layout>
-class SampleStream {
+struct TrialLanes {
+  Bits trial, own_lane;
+  int count, slots;
+
+  explicit TrialLanes(TrialRange trials)
+      : count(static_cast<int>(trials.count)), slots(Layout::wide ? 1 : lanes / count) {
+    ICA_FOR(l, lanes) lane(own_lane, l) = l % count;
+    trial = own_lane + splat_bits(trials.first);
+  }
+  ICA_KERNEL Real from_slot(Real values, int slot) const {
+    return permute(values, own_lane + splat_bits(slot * count));
+  }
+};
+
+template <class Layout>
+class alignas(64) SampleStream {
+  using Draws = SampleDraws<Layout>;
+
  public:
-  // take() is never asked for more than `most` samples.
-  SampleStream(Layout layout, const Job& job, std::int64_t first_trial, int trials, int most)
-      : layout_(layout),
-        recorded_(job.family.samples.get()),
-        seed_(job.seed),
-        trials_(trials),
-        round_(blocks_at_once * draws_per_block * lanes / trials),
-        buffer_(layout, most + round_) {
-    for (const Quantiles& law : job.laws) laws_.push_back(law.table());
-    for (int l = 0; l < lanes; ++l) {
-      lane(trial_, l) = first_trial + l % trials;
-      lane(own_lane_, l) = l % trials;
-      lane(block_offset_, l) = l / trials;
-    }
+  // take() is never asked for more than `most` samples. If a `share` is given, the slots take turns of that many
+  // rounds, and each lane gets only what it has drawn itself.
+  SampleStream(Layout layout, const Job& job, TrialRange trials, int most, int share = 0)
+      : lanes_(trials),
+        draws_(layout, job),
+        spreads_(share == 0 && lanes_.slots > 1),
+        share_(std::max(share, 1)),
+        buffer_(layout, most + Draws::round * lanes_.slots) {
+    ICA_FOR(l, lanes) lane(next_block_, l) = Layout::wide ? 0 : std::int64_t{l / lanes_.count} * share_ * Draws::blocks;
   }
 
-  ICA_KERNEL Bits trial() const { return trial_; }
+  ICA_KERNEL const TrialLanes<Layout>& trial_lanes() const { return lanes_; }
 
   // The next `count` samples, one to a row; valid until the next call.
   ICA_KERNEL Matrix<Layout> take(int count) {
@@ -31,113 +49,112 @@ class SampleStream {
   }
 
  private:
-  static constexpr int blocks_at_once = registers > 16 ? 4 : 2;
-  static constexpr int draws = blocks_at_once * draws_per_block;
-
   ICA_ROUTINE void refill(int count) {
     const Matrix<Layout> buffer = buffer_.matrix();
     copy_rows(buffer, buffer.from_row(begin_), end_ - begin_);
     end_ -= begin_;
     begin_ = 0;
-    for (; end_ < count; end_ += round_) {
-      if (recorded_ != nullptr) {
-        gather_round(buffer.from_row(end_));
-      } else {
-        for (int source = 0; source < layout_.size; ++source) draw_round(buffer.from_row(end_), source);
-      }
-      next_block_ += round_ / draws_per_block;
-    }
-  }
-
-  ICA_KERNEL void draw_blocks(Block (&blocks)[blocks_at_once], int source) const {
-    const int blocks_per_vector = round_ / draws;
-    ICA_UNROLL
-    for (int b = 0; b < blocks_at_once; ++b) {
-      blocks[b] = {block_offset_ + splat_bits(next_block_ + b * blocks_per_vector),
-                   stream_of(trial_, splat_bits(source))};
-    }
-    threefry({seed_, Purpose::sources}, blocks);
-  }
-
-  ICA_KERNEL void draw_round(Matrix<Layout> out, int source) const {
-    const QuantileTable law = laws_[source];
-    Block blocks[blocks_at_once];
-    draw_blocks(blocks, source);
-    Real values[draws];
-    ICA_UNROLL
-    for (int v = 0; v < draws; ++v)
-      values[v] = source_value(unit_draw(blocks[v / draws_per_block], v % draws_per_block), law);
-    deal(out, source, values);
-  }
-
-  // The first source's stream chooses a time, which serves every channel.
-  ICA_ROUTINE void gather_round(Matrix<Layout> out) const {
-    Block blocks[blocks_at_once];
-    draw_blocks(blocks, 0);
-    const float* chosen[draws][lanes];
-    for (int v = 0; v < draws; ++v) {
-      Real units = unit_draw(blocks[v / draws_per_block], v % draws_per_block);
-      for (int l = 0; l < lanes; ++l) chosen[v][l] = recorded_->drawn(lane(units, l));
-    }
-    Real values[draws];
-    for (int source = 0; source < layout_.size; ++source) {
-      for (int v = 0; v < draws; ++v) {
-        for (int l = 0; l < lanes; ++l) lane(values[v], l) = chosen[v][l][source];
-      }
-      deal(out, source, values);
-    }
-  }
-
-  // Puts one source's values of a round in their rows and lanes.
-  ICA_KERNEL void deal(Matrix<Layout> out, int source, Real (&values)[draws]) const {
-    const int blocks_per_vector = round_ / draws;
-    if (!Layout::wide && blocks_per_vector == 1) {
-      ICA_UNROLL
-      for (int v = 0; v < draws; ++v) out(v, source) = values[v];
-      return;
-    }
-    for (int block = 0; block < blocks_per_vector; ++block) {
-      const Bits from = own_lane_ + splat_bits(block * trials_);
-      ICA_UNROLL
-      for (int v = 0; v < draws; ++v) {
-        const int sample = (v / draws_per_block * blocks_per_vector + block) * draws_per_block + v % draws_per_block;
-        out.set_entry(sample, source, Layout::wide ? splat(lane(values[v], block)) : permute(values[v], from));
+    while (end_ < count) {
+      const Matrix<Layout> drawn = buffer.from_row(end_);
+      draws_.draw(drawn, lanes_.trial, next_block_);
+      if (++rounds_in_turn_ == share_) rounds_in_turn_ = 0;
+      const std::int64_t others = rounds_in_turn_ == 0 ? std::int64_t{lanes_.slots - 1} * share_ : 0;
+      next_block_ = next_block_ + splat_bits((1 + others) * Draws::blocks);
+      end_ += Draws::round * (spreads_ ? lanes_.slots : 1);
+      if (!spreads_) continue;
+      const int vectors = Draws::round * buffer.layout.size;
+      for (int slot = lanes_.slots - 1; slot >= 0; --slot) {
+        ICA_FOR(v, vectors) drawn.data[slot * vectors + v] = lanes_.from_slot(drawn.data[v], slot);
       }
     }
   }
 
-  Bits trial_, own_lane_, block_offset_;
-  Layout layout_;
-  const SampleSet* recorded_;
-  std::uint64_t seed_;
-  int trials_;
-  int round_;  // samples drawn at once
-  std::vector<QuantileTable> laws_;
+  Bits next_block_;
+  TrialLanes<Layout> lanes_;
+  Draws draws_;
+  bool spreads_;
+  int share_;
+  int rounds_in_turn_ = 0;
   Rows<Layout> buffer_;
   int begin_ = 0;
   int end_ = 0;
-  std::int64_t next_block_ = 0;
 };
 
-// The moments of the stream's next `size` samples.
-template <int D, class Layout>
-ICA_KERNEL void take_moments(MomentBatch<D>& batch, SampleStream<Layout>& stream, int size, bool whiteness) {
-  MomentSums<D> sums;
-  sums.clear();
-  for (int remaining = size; remaining > 0; remaining -= slice_size) {
-    const int count = std::min(remaining, slice_size);
-    const Matrix<Layout> samples = stream.take(count);
-    for (int l = 0; l < count; ++l) sums.add(samples.row(l), whiteness);
+// The moments of one batch after another.
+class MomentSource {
+ public:
+  virtual ~MomentSource() = default;
+  // The vectors of a MomentBatch, which are valid until the next call.
+  virtual Real* next() = 0;
+
+  int vectors = 0;
+};
+
+// Each slot sums batches of its own, so that one trial alone costs no more than one among many.
+template <int D>
+class alignas(64) MomentStream final : public MomentSource {
+  using Layout = LaneLayout<int>;
+  static constexpr int batches_in_turn = SampleDraws<Layout>::round;
+
+ public:
+  MomentStream(const Job& job, TrialRange trials)
+      : size_(static_cast<int>(job.family.batch_size)),
+        whiteness_(job.family.whiteness),
+        stream_({D}, job, trials, slice_size, size_) {
+    vectors = batch_.vectors(whiteness_);
   }
-  batch.assign(sums, size, whiteness);
+
+  Real* next() override {
+    const TrialLanes<Layout>& trials = stream_.trial_lanes();
+    if (trials.slots == 1) {
+      batch_.assign(sum_batch(), whiteness_);
+      return batch_.cubic[0];
+    }
+    if (slot_ == 0) turn_[in_turn_] = sum_batch();
+    MomentSums<D> sums = turn_[in_turn_];
+    for (Real& sum : sums.second) sum = trials.from_slot(sum, slot_);
+    for (Real& sum : sums.fourth) sum = trials.from_slot(sum, slot_);
+    batch_.assign(sums, whiteness_);
+    if (++in_turn_ == batches_in_turn) {
+      in_turn_ = 0;
+      slot_ = (slot_ + 1) % trials.slots;
+    }
+    return batch_.cubic[0];
+  }
+
+ private:
+  ICA_KERNEL MomentSums<D> sum_batch() {
+    MomentSums<D> sums;
+    sums.clear();
+    for (int remaining = size_; remaining > 0; remaining -= slice_size) {
+      const int count = std::min(remaining, slice_size);
+      const Real* samples = stream_.take(count).data;
+      for (int l = 0; l < count; ++l) sums.add(samples + l * D, whiteness_);
+    }
+    return sums;
+  }
+
+  MomentBatch<D> batch_;
+  MomentSums<D> turn_[batches_in_turn];
+  int size_;
+  bool whiteness_;
+  SampleStream<Layout> stream_;
+  int in_turn_ = 0;
+  int slot_ = 0;
+};
+
+inline std::unique_ptr<MomentSource> moment_source(const Job& job, TrialRange trials) {
+  if (job.dimension == 2) return std::make_unique<MomentStream<2>>(job, trials);
+  if (job.dimension == 3) return std::make_unique<MomentStream<3>>(job, trials);
+  return std::make_unique<MomentStream<4>>(job, trials);
 }
 
 // The first samples of a pack's trials, drawn again as guided kicks come to need them.
 template <class Layout>
 class SampleWindow {
  public:
-  SampleWindow(Layout layout, Job& job, std::int64_t first_trial, int trials)
-      : stream_(layout, job, first_trial, trials, slice_size), layout_(layout), memory_(job.window_memory) {}
+  SampleWindow(Layout layout, const Job& job, TrialRange trials, std::vector<CacheLine>& memory)
+      : stream_(layout, job, trials, slice_size), layout_(layout), memory_(memory) {}
 
   StoredWindow<Layout> first(int count) {
     memory_.resize(std::max(memory_.size(), cache_lines_for(layout_, count + slice_size)));

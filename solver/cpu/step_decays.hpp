@@ -18,9 +18,13 @@ class StepDecays {
     if (index == std::ssize(schedules_)) {
       schedules_.push_back(decay);
       terms_.resize(terms_.size() + page_size, 1.0);
+      any_ = any_ || decay != Schedule::ones();
     }
     return static_cast<int>(index) * page_size;
   }
+
+  // Whether some step decays at all.
+  bool any() const { return any_; }
 
   // Index the result by what add() gave. Updates must be asked for in order, from 1.
   const double* at(std::int64_t iteration, std::int64_t last) {
@@ -39,6 +43,7 @@ class StepDecays {
 
   std::vector<Schedule> schedules_;
   std::vector<double> terms_;
+  bool any_ = false;
 };
 
 }  // namespace icasweep::cpu

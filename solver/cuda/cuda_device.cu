@@ -27,11 +27,16 @@ class CudaDevice final : public Device {
  public:
   explicit CudaDevice(int index) : index_(index) {
     check(cudaGetDeviceProperties(&properties_, index), "describe itself");
+    check(cudaSetDevice(index), "start");
+    // By default a thread spins while it waits, and takes a core from the one that writes the results.
+    check(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync), "start");
   }
 
   std::string name() const override { return properties_.name; }
   std::string uuid() const override { return {properties_.uuid.bytes, sizeof properties_.uuid.bytes}; }
   std::size_t batch_bytes() const override { return std::min<std::size_t>(properties_.totalGlobalMem / 16, 1 << 30); }
+
+  std::int64_t ample_threads() const override { return 2 * block_size * properties_.multiProcessorCount; }
 
   void* allocate(std::size_t bytes) override {
     // The current device belongs to the calling thread, and every tile begins by allocating.
@@ -41,12 +46,10 @@ class CudaDevice final : public Device {
     return memory;
   }
   void release(void* memory) noexcept override { cudaFree(memory); }
-  void upload(void* to, const void* from, std::size_t bytes) override {
-    check(cudaDeviceSynchronize(), "run a kernel");
-    check(cudaMemcpy(to, from, bytes, cudaMemcpyHostToDevice), "take data");
-  }
+  void wait() override { check(cudaStreamSynchronize(cudaStreamPerThread), "run a kernel"); }
+  void upload(void* to, const void* from, std::size_t bytes) override { copy(to, from, bytes, cudaMemcpyHostToDevice); }
   void download(void* to, const void* from, std::size_t bytes) override {
-    check(cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToHost), "return results");
+    copy(to, from, bytes, cudaMemcpyDeviceToHost);
   }
 
   void launch(Stage stage, const Launch& launch, std::int64_t threads) override {
@@ -55,13 +58,20 @@ class CudaDevice final : public Device {
   }
 
  private:
+  void copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind way) {
+    wait();
+    check(cudaMemcpyAsync(to, from, bytes, way, cudaStreamPerThread), "copy data");
+    wait();
+  }
+
   struct Starter {
     const Launch& launch;
     std::int64_t threads;
 
     template <class AnyStage>
     void operator()(AnyStage /*stage*/) const {
-      stage_kernel<AnyStage><<<static_cast<unsigned>(blocks_for(threads)), block_size>>>(launch, threads);
+      stage_kernel<AnyStage>
+          <<<static_cast<unsigned>(blocks_for(threads)), block_size, 0, cudaStreamPerThread>>>(launch, threads);
     }
   };
 

@@ -20,9 +20,14 @@ class Device {
   // How much memory one stretch's samples may take.
   virtual std::size_t batch_bytes() const = 0;
 
+  // How many threads it takes to keep the device busy.
+  virtual std::int64_t ample_threads() const = 0;
+
+  // Each host thread has a queue of its own, so that the tiles of two threads overlap.
   virtual void* allocate(std::size_t bytes) = 0;
   virtual void release(void* memory) noexcept = 0;
-  // Copies wait for the launches before them.
+  // Copies wait for the launches before them, and so does wait().
+  virtual void wait() = 0;
   virtual void upload(void* to, const void* from, std::size_t bytes) = 0;
   virtual void download(void* to, const void* from, std::size_t bytes) = 0;
 

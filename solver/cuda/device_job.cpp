@@ -15,15 +15,18 @@ namespace {
 // for a device that is full, and the second for one thread alone.
 constexpr double operations_per_stretch = 1e11;
 constexpr double thread_operations_per_stretch = 2e7;
-constexpr double ticks_per_stretch = 1e6;
+constexpr double ticks_per_stretch = longest_stretch;
 
 // Of one trial. Samples come in blocks, and a stretch may begin and end inside one.
 std::int64_t draws_for(const Family& family, std::int64_t updates) {
   return family.uses_moments() ? updates : updates * family.batch_size / scalar::draws_per_block + 2;
 }
 std::size_t draw_bytes(const Family& family) {
-  if (!family.uses_moments()) return sizeof(double) * scalar::draws_per_block * family.dimension();
-  return with_dimension(family.dimension(), [](auto d) { return sizeof(scalar::MomentBatch<decltype(d)::value>); });
+  const int values = family.uses_moments()
+                         ? with_dimension(family.dimension(),
+                                          [](auto d) { return scalar::MomentBatch<decltype(d)::value>::vectors(true); })
+                         : scalar::draws_per_block * family.dimension();
+  return values * (family.precision == Precision::mixed ? sizeof(float) : sizeof(double));
 }
 double update_bytes(const Family& family) { return static_cast<double>(draws_for(family, 1) * draw_bytes(family)); }
 
@@ -36,6 +39,7 @@ class DeviceJob {
         timetables_(job.dimension, job.family.batch_size) {
     launch_.dimension = job.dimension;
     launch_.form = job.form();
+    launch_.precision = job.family.precision;
     launch_.batch_size = static_cast<int>(job.family.batch_size);
     launch_.iterations = job.family.iterations;
     launch_.seed = job.seed;
@@ -53,6 +57,7 @@ class DeviceJob {
     launch_.algorithm_states =
         algorithm_states_.reserve(threads_ * launch_.state_matrices * job.dimension * job.dimension);
     launch_.watches = watches_.reserve(job.results.summaries.size());
+    launch_.working_watches = working_watches_.reserve(job.results.summaries.size());
     for (const Trace& trace : job.kept) {
       launch_.traces[launch_.trace_count++] = {traces_.emplace_back(device).upload(job.results.traces[trace.name]),
                                                job.trials_below(trace.trials),
@@ -62,14 +67,13 @@ class DeviceJob {
   }
 
   bool solve() {
-    const int longest = longest_stretch();
+    const int longest = stretch_length();
     launch_.batches = batches_.reserve(job_.trials.count * draws_for(job_.family, longest) * draw_bytes(job_.family));
     device_.launch(Stage::start, launch_, threads_);
     for (record(); launch_.done < job_.family.iterations; record()) {
       const Timetables::Stretch& stretch =
           timetables_.next(static_cast<int>(std::min<std::int64_t>(longest, next_stop() - launch_.done)));
-      advance(stretch);
-      if (!job_.progress.add(static_cast<double>(stretch.length) * threads_, never)) return false;
+      if (!advance(stretch)) return false;
     }
     device_.launch(Stage::finish, launch_, threads_);
     summaries_.download(job_.results.summaries);
@@ -79,14 +83,32 @@ class DeviceJob {
   }
 
  private:
-  void advance(const Timetables::Stretch& stretch) {
+  // False if the job was abandoned.
+  bool advance(const Timetables::Stretch& stretch) {
     launch_.length = stretch.length;
     launch_.ticks = ticks_.upload(stretch.ticks);
     launch_.attempts = stretch.attempts.empty() ? nullptr : attempts_.upload(stretch.attempts);
     launch_.draws_per_trial = draws_for(job_.family, stretch.length);
     device_.launch(Stage::draw, launch_, job_.trials.count * launch_.draws_per_trial);
-    device_.launch(stretch.attempts.empty() ? Stage::advance : Stage::guide, launch_, threads_);
+    const std::int64_t at_once = stretch.attempts.empty() ? threads_ : guided_threads(stretch);
+    for (std::int64_t first = 0; first < threads_; first += at_once) {
+      if (first > 0) device_.wait();
+      const std::int64_t threads = std::min(at_once, threads_ - first);
+      launch_.first_thread = first;
+      device_.launch(stretch.attempts.empty() ? Stage::advance : Stage::guide, launch_, threads);
+      launch_.first_thread = 0;
+      if (!job_.progress.add(static_cast<double>(stretch.length) * threads, never)) return false;
+    }
     launch_.done += stretch.length;
+    return true;
+  }
+
+  // A guided kick draws and scores its window up to seven times, so its threads are launched in parts.
+  std::int64_t guided_threads(const Timetables::Stretch& stretch) const {
+    const double d = job_.dimension;
+    const int samples = std::ranges::max(stretch.attempts, {}, &scalar::GuidedAttempt::samples).samples;
+    return std::max<std::int64_t>(device_.ample_threads(),
+                                  std::llround(operations_per_stretch / (7 * samples * d * (70 + 4 * d))));
   }
 
   std::int64_t next_checkpoint() const {
@@ -99,7 +121,7 @@ class DeviceJob {
       device_.launch(Stage::record, launch_, traced_threads_);
   }
 
-  int longest_stretch() const {
+  int stretch_length() const {
     const double d = job_.dimension;
     const double size = launch_.batch_size;
     const double trials = job_.trials.count;
@@ -113,17 +135,11 @@ class DeviceJob {
   }
 
   void send_laws() {
-    std::vector<QuantileTable> tables{gaussian_table()};
-    for (const Quantiles& law : job_.laws) tables.push_back(law.table());
-    std::vector<std::uint64_t> pieces(tables.size() * QuantileTable::size);
-    for (std::size_t t = 0; t < tables.size(); ++t) {
-      if (tables[t].pieces != nullptr)
-        std::copy_n(tables[t].pieces, QuantileTable::size, &pieces[t * QuantileTable::size]);
-    }
-    const std::uint64_t* sent = pieces_.upload(pieces);
-    launch_.gaussian = {sent};
-    for (std::size_t t = 1; t < tables.size(); ++t) {
-      if (tables[t].pieces != nullptr) launch_.laws[t - 1] = {sent + t * QuantileTable::size};
+    const std::uint64_t* gaussian = gaussian_table().pieces;
+    launch_.gaussian = {gaussian_.upload({gaussian, gaussian + QuantileTable::size})};
+    const std::uint64_t* pieces = pieces_.upload(job_.laws.pieces);
+    ICA_FOR(source, job_.dimension) {
+      if (job_.laws.table_of[source] != 0) launch_.laws[source] = {pieces + job_.laws.table_of[source]};
     }
   }
 
@@ -159,10 +175,10 @@ class DeviceJob {
   std::int64_t traced_threads_ = 0;
   Timetables timetables_;
   Launch launch_{};
-  DeviceArray<std::uint64_t> pieces_{device_};
+  DeviceArray<std::uint64_t> gaussian_{device_}, pieces_{device_};
   DeviceArray<DevicePath> paths_{device_};
   DeviceArray<Thresholds> thresholds_{device_};
-  DeviceArray<scalar::Watch> watches_{device_};
+  DeviceArray<scalar::Watch> watches_{device_}, working_watches_{device_};
   DeviceArray<double> starts_{device_}, algorithm_states_{device_};
   DeviceArray<std::byte> states_{device_}, batches_{device_};
   DeviceArray<Tick> ticks_{device_};

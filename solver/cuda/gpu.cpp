@@ -17,6 +17,7 @@ Gpu::Gpu(std::unique_ptr<cuda::Device> device) : device_(std::move(device)) {}
 
 void Gpu::check_bits(const Run& run) {
   const CodePath path(run, true);
+  const std::lock_guard lock(checking_);
   if (checked_.contains(path) || !covers(family_of(run))) return;
   const auto same_number = [](float a, float b) { return a == b || (std::isnan(a) && std::isnan(b)); };
   const auto same_trace = [&](const auto& a, const auto& b) {

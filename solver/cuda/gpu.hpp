@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <set>
 #include <string>
 
@@ -12,7 +13,7 @@ namespace cuda {
 class Device;
 }
 
-// A CUDA device that solves tiles with the very bits of the CPU. One thread may use it at a time.
+// A CUDA device that solves tiles with the very bits of the CPU. Several threads may use it at once.
 class Gpu {
  public:
   // The number of devices. Throws InputError, saying why, if there is none that this build can use.
@@ -38,6 +39,7 @@ class Gpu {
 
  private:
   std::unique_ptr<cuda::Device> device_;
+  std::mutex checking_;
   std::set<CodePath> checked_;
 };
 

@@ -62,6 +62,7 @@ struct DeviceTrace {
 struct Launch {
   int dimension;
   UpdateForm form;
+  Precision precision;
   int batch_size;
   std::int64_t iterations;
   std::uint64_t seed;
@@ -78,11 +79,14 @@ struct Launch {
   int state_matrices;
   scalar::Watch* watches;  // [trial][run], for the runs that are not the first of their path
 
+  void* working_watches;  // the same, during a stretch
+
   // The stretch
   std::int64_t done;  // updates made before it
   int length;
-  const Tick* ticks;  // [timetable][update]
-  void* batches;      // [trial][draw]: a MomentBatch for each update, or blocks of samples
+  std::int64_t first_thread;  // a stage may be launched in parts
+  const Tick* ticks;          // [timetable][update]
+  void* batches;              // [trial][draw]: a MomentBatch for each update, or blocks of samples
   std::int64_t draws_per_trial;
   // In a stretch for `guide`, the attempt of each timetable
   const scalar::GuidedAttempt* attempts;

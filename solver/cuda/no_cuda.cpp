@@ -7,7 +7,7 @@ namespace icasweep::cuda {
 namespace {
 
 constexpr const char* not_built =
-    "this build has no CUDA back end; put nvcc on PATH and build again in a new folder, or use --device cpu";
+    "this build has no CUDA back end; put nvcc on PATH and configure with -DICASWEEP_CUDA=ON, or use --device cpu";
 
 }  // namespace
 

@@ -1,61 +1,9 @@
 #pragma once
 
-#include "solver/cuda/launch.hpp"
+#include "solver/cuda/thread_trial.hpp"
 
 // What one GPU thread does in each stage. The mathematics is all in solver/kernels.
 namespace icasweep::cuda {
-
-using namespace scalar;
-
-template <int D>
-using Lane = LaneLayout<Fixed<D>>;
-
-template <int D>
-ICA_KERNEL Matrix<Lane<D>> view(const double* entries) {
-  return {const_cast<double*>(entries), {}};
-}
-
-// A thread's scratch space. The compiler keeps what is used of it in registers, where it can.
-template <int D, int Rows = scratch_rows(D)>
-struct Workspace {
-  double values[Rows * D];
-
-  ICA_KERNEL Scratch<Lane<D>> scratch() { return {view<D>(values), Rows}; }
-};
-
-// The trial and path of a thread. Neighbouring threads share a trial, and so read the same samples.
-template <int D>
-struct ThreadTrial {
-  const Launch& launch;
-  std::int64_t thread;
-  std::int64_t trial = thread / launch.path_count;  // counted from the tile's first
-  const DevicePath& path = launch.paths[thread % launch.path_count];
-  const double* start = launch.starts + (path.first_start + (path.start_varies ? trial : 0)) * start_doubles(D);
-  TrialState<D>& state = static_cast<TrialState<D>*>(launch.states)[thread];
-
-  ICA_KERNEL std::int64_t first_place() const { return trial * launch.run_count + path.first_run; }
-
-  // Of `state`, or of a copy of it. Its first watch is a copy in either case.
-  ICA_KERNEL RunState<Lane<D>> run_of(TrialState<D>& held) const {
-    RunState<Lane<D>> run{.watch = held.watch,
-                          .rate = path.constants.rate,
-                          .size_limit = start[3 * D * D],
-                          .transfer = view<D>(held.transfer),
-                          .signs = {view<D>(held.signs)},
-                          .state = view<D>(launch.algorithm_states + thread * launch.state_matrices * D * D),
-                          .more_watches = launch.watches + first_place() + 1,
-                          .watch_count = path.runs,
-                          .watched = true,
-                          .bounds_rows = true,
-                          .bounded = path.constants.max_norm != never,
-                          .max_norm = path.constants.max_norm,
-                          .constants = {},
-                          .mixing = view<D>(start + D * D),
-                          .inverse_mixing = view<D>(start + 2 * D * D)};
-    ICA_FOR(number, most_constants) run.constants[number] = path.constants.of_algorithm[number];
-    return run;
-  }
-};
 
 // Samples 4 × block to 4 × block + 3 of a trial, one to a row.
 template <int D>
@@ -88,12 +36,22 @@ struct StartStage {
   }
 };
 
+// Samples and moments are worked out in float64, and stored in the precision of the updates.
+ICA_KERNEL void store_drawn(const Launch& launch, std::int64_t first, const double* values, int count) {
+  if (launch.precision == Precision::mixed) {
+    ICA_FOR(i, count) static_cast<float*>(launch.batches)[first + i] = static_cast<float>(values[i]);
+  } else {
+    ICA_FOR(i, count) static_cast<double*>(launch.batches)[first + i] = values[i];
+  }
+}
+
 template <int D>
 struct DrawSamplesStage {
   ICA_KERNEL static void run(const Launch& launch, std::int64_t thread) {
     const std::int64_t block = launch.done * launch.batch_size / draws_per_block + thread % launch.draws_per_trial;
-    double* out = static_cast<double*>(launch.batches) + thread * draws_per_block * D;
-    draw_block<D>(view<D>(out), launch, thread / launch.draws_per_trial, block);
+    double samples[draws_per_block * D];
+    draw_block<D>(view<D>(samples), launch, thread / launch.draws_per_trial, block);
+    store_drawn(launch, thread * draws_per_block * D, samples, draws_per_block * D);
   }
 };
 
@@ -112,7 +70,11 @@ struct DrawMomentsStage {
         if (first <= sample && sample < end) sums.add(samples + l * D, launch.form.rule.whiteness);
       }
     }
-    static_cast<MomentBatch<D>*>(launch.batches)[thread].assign(sums, launch.batch_size, launch.form.rule.whiteness);
+    MomentBatch<D> batch;
+    batch.assign(sums, true);
+    const std::int64_t place = thread * batch.vectors(true);
+    for (int m = 0; m < Monomials<D, 3>::count; ++m) store_drawn(launch, place + m * D, batch.cubic[m], D);
+    store_drawn(launch, place + batch.vectors(false), batch.covariance, D * D);
   }
 };
 
@@ -155,55 +117,16 @@ ICA_ROUTINE void kick_with_guidance(const Launch& launch, std::int64_t thread, c
   own.state.guided = !guided_kick(launch.form.rule, run.transfer, run.signs, window, attempt, true, work.scratch());
 }
 
-template <int D, class Code, bool Guided>
-struct AdvanceStage {
-  struct DueKick {
-    const ThreadTrial<D>& own;
-    TrialState<D>& state;
-    const Tick& tick;
+}  // namespace icasweep::cuda
 
-    ICA_KERNEL void operator()(std::int64_t /*iteration*/) const {
-      const bool guided = own.path.kick == KickKind::guided;
-      if (tick.kick == 0 || (guided && !Guided)) return;
-      // Through memory: a matrix whose address is passed to a routine could not stay in registers.
-      own.state = state;
-      if (!guided) kick_at_random<D>(own.launch, own.thread, tick);
-      if constexpr (Guided) {
-        if (guided) kick_with_guidance<D>(own.launch, own.thread, tick);
-      }
-      state = own.state;
-    }
-  };
+namespace icasweep::scalar {
+#include "solver/cuda/advance_stage-inl.hpp"
+namespace single {
+#include "solver/cuda/advance_stage-inl.hpp"
+}
+}  // namespace icasweep::scalar
 
-  ICA_KERNEL static void run(const Launch& launch, std::int64_t thread) {
-    const ThreadTrial<D> own{launch, thread};
-    TrialState<D> state = own.state;
-    RunState<Lane<D>> run = own.run_of(state);
-    const Tick* ticks = launch.ticks + static_cast<std::int64_t>(own.path.timetable) * launch.length;
-    for (int step = 0; step < launch.length && !state.diverged; ++step) {
-      Workspace<D> work;
-      if (!iterate<typename Code::Algorithm>(run, Code::rule(launch.form.rule), batch(launch, own.trial, step),
-                                             ticks[step].step_decay, launch.done + step + 1,
-                                             DueKick{own, state, ticks[step]}, work.scratch())) {
-        state.diverged = has_diverged(run);
-      }
-    }
-    state.watch = run.watch;
-    own.state = state;
-  }
-
-  ICA_KERNEL static auto batch(const Launch& launch, std::int64_t trial, int step) {
-    if constexpr (Code::by_moments) {
-      return SharedMoments<D>{static_cast<MomentBatch<D>*>(launch.batches) + trial * launch.draws_per_trial + step,
-                              launch.batch_size};
-    } else {
-      const std::int64_t skipped = launch.done * launch.batch_size % draws_per_block;
-      const std::int64_t first = trial * launch.draws_per_trial * draws_per_block + skipped +
-                                 static_cast<std::int64_t>(step) * launch.batch_size;
-      return SampleBatch<Lane<D>>{view<D>(static_cast<double*>(launch.batches) + first * D), launch.batch_size};
-    }
-  }
-};
+namespace icasweep::cuda {
 
 // The results of a trial that diverges are those with which the job began.
 template <int D, bool AtEnd>
@@ -242,7 +165,7 @@ struct RecordStage {
 template <class AnyStage>
 ICA_KERNEL void run_thread(const Launch& launch, std::int64_t threads, unsigned block, unsigned thread_in_block) {
   const std::int64_t thread = static_cast<std::int64_t>(block) * block_size + thread_in_block;
-  if (thread < threads) AnyStage::run(launch, thread);
+  if (thread < threads) AnyStage::run(launch, launch.first_thread + thread);
 }
 
 // Calls use(the type of the stage, as a value).
@@ -255,10 +178,17 @@ void with_stage(Fixed<D> /*dimension*/, Stage stage, const Launch& launch, Use u
   if constexpr (is_small<Lane<D>>) {
     if (stage == Stage::draw) return use(DrawMomentsStage<D>());
   }
-  with_update_code<is_small<Lane<D>>>(Algorithms(), launch.form, [&](auto code) {
-    using Code = decltype(code);
-    if (stage == Stage::advance) return use(AdvanceStage<D, Code, false>());
-    use(AdvanceStage<D, UpdateCode<typename Code::Algorithm, Rule, Code::by_moments>, true>());
+  constexpr Tailoring general = is_small<Lane<D>> ? Tailoring::moments : Tailoring::none;
+  if (stage == Stage::advance && launch.precision == Precision::mixed) {
+    return with_update_code < is_small<Lane<D>> ? Tailoring::rule
+                                                : general > (Algorithms(), launch.form, [&](auto code) {
+                                                    use(single::AdvanceStage<D, decltype(code), false>());
+                                                  });
+  }
+  with_update_code<general>(Algorithms(), launch.form, [&](auto code) {
+    if (launch.precision == Precision::mixed) return use(single::AdvanceStage<D, decltype(code), true>());
+    if (stage == Stage::advance) return use(AdvanceStage<D, decltype(code), false>());
+    use(AdvanceStage<D, decltype(code), true>());
   });
 }
 

@@ -92,12 +92,6 @@ struct Square : InStep<Layout> {
   ICA_KERNEL void operator-=(const T& term) const {
     *this = *this - term;
   }
-  template <Term T>
-  ICA_KERNEL void operator-=(const Entrywise<'*', Number, T>& term) const {
-    ICA_FOR_VECTORS(r, c, stored.layout.size, stored.layout) {
-      stored(r, c) = neg_mul_add(term.left.value, term.right.at(r, c), stored(r, c));
-    }
-  }
 };
 
 // A matrix term, or a batch's loaded slice, in memory of its own.

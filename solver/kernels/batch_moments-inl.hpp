@@ -74,12 +74,14 @@ template <int D>
 struct MomentBatch {
   Real cubic[Monomials<D, 3>::count][D];
   Real covariance[D * D];
-  Real minus_size;
 
-  ICA_KERNEL void assign(const MomentSums<D>& sums, int size, bool whiteness) {
+  // How many of its vectors, from the first, are in use.
+  ICA_KERNEL static int vectors(bool whiteness) { return Monomials<D, 3>::count * D + (whiteness ? D * D : 0); }
+
+  ICA_KERNEL void assign(const MomentSums<D>& sums, bool whiteness) {
     constexpr Monomials<D, 2> pairs;
     constexpr CubeTerms<D> terms;
-    minus_size = splat(-size);
+
     ICA_UNROLL
     for (int m = 0; m < Monomials<D, 3>::count; ++m) {
       ICA_UNROLL
@@ -124,13 +126,13 @@ ICA_KERNEL void sum_gradient(Matrix<Layout> gradient, Matrix<Layout> transfer, S
     }
   }
 
-  set_diagonal(gradient, batch->minus_size);
+  set_diagonal(gradient, splat(-shared.size));
   multiply<Product::add>(gradient, transposed(transfer), source_by_score);
   if (scorer.rule.whiteness) {
     const auto source_by_output = scratch.square();
     const auto covariance_error = scratch.square();
     multiply<Product::assign>(source_by_output, Matrix<Layout>{batch->covariance, transfer.layout}, transfer);
-    set_diagonal(covariance_error, batch->minus_size);
+    set_diagonal(covariance_error, splat(-shared.size));
     multiply<Product::add>(covariance_error, transposed(transfer), source_by_output);
     constrain_to_white(gradient, covariance_error, scratch);
   }

@@ -44,13 +44,18 @@ ICA_KERNEL void sum_gradient(Matrix<Layout> gradient, Matrix<Layout> transfer, S
   const auto d = transfer.layout.size;
   const bool whiteness = scorer.rule.whiteness;
   const auto covariance_error = scratch.square();
-  const auto outputs = scratch.rows(slice_length<Layout>());
-  const auto scores = scratch.rows(slice_length<Layout>());
+  // A processor overlaps the scores of a slice far better than those of one sample after another. Slices are indexed
+  // at run time, so they stay out of scratch space that is to live in registers.
+  constexpr bool own_slices = is_small<Layout> && lanes > 1;
+  using Slices = std::conditional_t<own_slices, LaneLayout<int>, Layout>;
+  Real slices[2][own_slices ? slice_size * fixed_size<Layout> : 1];
+  const auto outputs = own_slices ? Matrix<Layout>{slices[0], transfer.layout} : scratch.rows(slice_length<Slices>());
+  const auto scores = own_slices ? Matrix<Layout>{slices[1], transfer.layout} : scratch.rows(slice_length<Slices>());
   scorer.restart();
   set_diagonal(gradient, splat(-batch.size));
   if (whiteness || is_small<Layout>) set_diagonal(covariance_error, splat(-batch.size));
-  for (int first = 0; first < batch.size; first += slice_length<Layout>()) {
-    const auto count = slice_length<Layout>(batch.size - first);
+  for (int first = 0; first < batch.size; first += slice_length<Slices>()) {
+    const auto count = slice_length<Slices>(batch.size - first);
     multiply<Product::assign>(outputs, batch.samples.from_row(first), transfer, count, d);
     scorer.apply(scores, outputs, count);
     multiply<Product::add>(gradient, transposed(outputs), scores, d, count);

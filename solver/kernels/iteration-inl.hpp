@@ -1,26 +1,44 @@
-// One iteration of any algorithm, on any back end: update, kick, bound, measure.
+// One iteration of any algorithm, on any back end, is update() and then conclude(): kick, bound and measure.
 
-template <class Chosen, class Layout, class AnyRule, class Batch>
-ICA_KERNEL void update(RunState<Layout>& run, AnyRule rule, Batch batch, Real decay, double iteration,
-                       Scratch<Layout> scratch) {
-  const Scorer<Layout, AnyRule> scorer{rule, run.signs, scratch.rows(run.signs.sum_rows)};
-  const Matrix<Layout> unmixing = Chosen::equivariant ? run.transfer : scratch.square();
-  if (!Chosen::equivariant) recover_unmixing(unmixing, run.transfer, run.inverse_mixing);
+struct Moment {
+  std::int64_t iteration;  // from 1
+  Real in_stretch;         // the same, as the run's watches count
+};
+
+// The run's rate has its decay.
+template <class Chosen, class State, class Layout, class AnyRule, class Batch>
+ICA_KERNEL void update(State& run, AnyRule rule, Batch batch, Moment now, Scratch<Layout> scratch) {
+  const auto iteration = static_cast<double>(now.iteration);
+  const Scorer<Layout, AnyRule> scorer{rule, {scratch.view(run.signs.state)}, scratch.rows(run.signs.sum_rows)};
   if (!Chosen::has_short_cuts) scorer.restart();  // it may never ask for the score
-  Step<Chosen, Layout, AnyRule, Batch> step(run, unmixing, scorer, batch, decay, iteration, &scratch);
+  Step<Chosen, Layout, AnyRule, Batch> step(run, scorer, batch, iteration, &scratch);
   Chosen::step(step);
-  if (!Chosen::equivariant) multiply<Product::assign>(run.transfer, run.mixing, unmixing);
-  if (rule.score == Score::extended) run.signs.learn(scorer.sums, batch.size, iteration);
+  if (rule.score == Score::extended) scorer.signs.learn(scorer.sums, batch.size, iteration);
 }
 
-// `kick(iteration)` makes the kicks that are due, if any are. Returns false if some lane may have diverged.
-template <class Chosen, class Layout, class AnyRule, class Batch, class Kick>
-ICA_KERNEL bool iterate(RunState<Layout>& run, AnyRule rule, Batch batch, Real decay, std::int64_t iteration, Kick kick,
-                        Scratch<Layout> scratch) {
-  update<Chosen>(run, rule, batch, decay, static_cast<double>(iteration), scratch);
-  kick(iteration);
+template <class Layout>
+ICA_KERNEL void bound_norm(Transfer<Layout> transfer, Matrix<Layout> inverse_mixing, Real max_norm,
+                           Scratch<Layout> scratch) {
+  const Layout layout = inverse_mixing.layout;
+  const auto unmixing = scratch.square();
+  const auto squares = scratch.rows(1);
+  recover_unmixing(unmixing, transfer.rounded, inverse_mixing);
+  clear_rows(squares, 1);
+  ICA_FOR_VECTORS(j, c, layout.size, layout) squares(0, c) = mul_add(unmixing(j, c), unmixing(j, c), squares(0, c));
+  const Real squared_norm = row_total(squares);
+  const Mask above = max_norm * max_norm < squared_norm;
+  if (!any_of(above)) return;
+  const Real scale = choose(above, max_norm / square_root(squared_norm), splat(1));
+  ICA_FOR_VECTORS(k, c, layout.size, layout) transfer.scale(k, c, scale);
+}
+
+// What follows the update. `kick(iteration)` makes the kicks that are due, if any are. Returns false if some lane may
+// have diverged.
+template <class State, class Layout, class Kick>
+ICA_KERNEL bool conclude(State& run, Moment now, Kick kick, Scratch<Layout> scratch) {
+  kick(now.iteration);
   if (run.bounded) [[unlikely]] {
-    bound_norm(run.transfer, run.inverse_mixing, run.max_norm, scratch);
+    bound_norm({scratch.view(run.transfer), run.total}, scratch.view(run.inverse_mixing), run.max_norm, scratch);
   }
-  return watch_transfer(run, splat(static_cast<double>(iteration)), scratch);
+  return watch_transfer(run, now.in_stretch, scratch);
 }

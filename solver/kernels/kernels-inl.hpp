@@ -1,20 +1,23 @@
-// All the mathematics of a trial. A back end includes this inside its namespace, after its lane operations.
+// All the mathematics of a trial. A back end includes this inside its namespace, after it has named that namespace
+// `precise` and the file of its lane operations ICA_LANE_OPERATIONS.
+//
+// Everything is here in float64. What an update needs is here again in float32, in the namespace `single`.
 
 // clang-format off
+using Element = double;
+#include ICA_LANE_OPERATIONS
 #include "solver/kernels/elementary-inl.hpp"
+#include "solver/kernels/update_kernels-inl.hpp"
 #include "solver/kernels/random-inl.hpp"
-#include "solver/kernels/matrix-inl.hpp"
-#include "solver/kernels/product-inl.hpp"
-#include "solver/kernels/scores-inl.hpp"
-#include "solver/kernels/gradient-inl.hpp"
-#include "solver/kernels/batch_moments-inl.hpp"
 #include "solver/kernels/kicks-inl.hpp"
-#include "solver/kernels/output_moments-inl.hpp"
 #include "solver/kernels/guided-inl.hpp"
-#include "solver/kernels/run_state-inl.hpp"
 #include "solver/judges/known_sources-inl.hpp"
-#include "solver/kernels/algebra-inl.hpp"
-#include "solver/kernels/step-inl.hpp"
-#include "solver/kernels/iteration-inl.hpp"
 #include "solver/algorithms/list-inl.hpp"
+
+namespace single {
+using Element = float;
+#include ICA_LANE_OPERATIONS
+#include "solver/kernels/single_elementary-inl.hpp"
+#include "solver/kernels/update_kernels-inl.hpp"
+}  // namespace single
 // clang-format on

@@ -1,4 +1,4 @@
-// The random kicks, and the bound on W. As in the update, every matrix is held transposed.
+// The random kicks. As in the update, every matrix is held transposed.
 
 // noise = χ_kᵀ. Row i of χ is a stream of its own.
 template <class Layout>
@@ -8,7 +8,7 @@ ICA_ROUTINE void draw_noise(Matrix<Layout> noise, KickNoise law, QuantileTable g
   for (int first = 0; first < layout.size; first += draws_per_block) {
     const Bits position = splat_bits((kick << 16) + first / draws_per_block);
     ICA_FOR(c, layout.width()) {
-      Block block[1] = {{position, stream_of(trial, Layout::columns_of(c))}};
+      Block block[1] = {{position, stream_of(trial, columns_of<Layout>(c))}};
       threefry({seed, Purpose::kicks}, block);
       for (int draw = 0; draw < draws_per_block && first + draw < layout.size; ++draw) {
         noise(first + draw, c) = noise_value(unit_draw(block[0], draw), law, gaussian);
@@ -84,26 +84,4 @@ ICA_ROUTINE void random_kick(KickKind kind, Matrix<Layout> transfer, Matrix<Layo
   ICA_FOR_VECTORS(k, c, transfer.layout.size, transfer.layout) {
     transfer(k, c) = choose(idle, transfer(k, c), mul_add(size, direction(k, c), transfer(k, c)));
   }
-}
-
-// unmixing = Wᵀ, given the inverse of `mixing`.
-template <class Layout>
-ICA_KERNEL void recover_unmixing(Matrix<Layout> unmixing, Matrix<Layout> transfer, Matrix<Layout> inverse_mixing) {
-  multiply<Product::assign>(unmixing, inverse_mixing, transfer);
-}
-
-template <class Layout>
-ICA_KERNEL void bound_norm(Matrix<Layout> transfer, Matrix<Layout> inverse_mixing, Real max_norm,
-                           Scratch<Layout> scratch) {
-  const Layout layout = transfer.layout;
-  const auto unmixing = scratch.square();
-  const auto squares = scratch.rows(1);
-  recover_unmixing(unmixing, transfer, inverse_mixing);
-  clear_rows(squares, 1);
-  ICA_FOR_VECTORS(j, c, layout.size, layout) squares(0, c) = mul_add(unmixing(j, c), unmixing(j, c), squares(0, c));
-  const Real squared_norm = row_total(squares);
-  const Mask above = max_norm * max_norm < squared_norm;
-  if (!any_of(above)) return;
-  const Real scale = choose(above, max_norm / square_root(squared_norm), splat(1));
-  ICA_FOR_VECTORS(k, c, layout.size, layout) transfer(k, c) = transfer(k, c) * scale;
 }

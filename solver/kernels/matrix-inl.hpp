@@ -3,6 +3,8 @@
 // A matrix has rows of layout.width() vectors. Kernels hold W, V and F transposed, so that a row runs over the
 // outputs: all that is done to each output is then done to whole vectors, and nothing is summed across lanes.
 
+inline constexpr bool is_single = std::is_same_v<Element, float>;
+
 // One run to a lane: a vector is one entry of several runs' matrices. Size is int or Fixed<d>.
 template <class Size>
 struct LaneLayout {
@@ -11,10 +13,12 @@ struct LaneLayout {
 
   ICA_KERNEL Size width() const { return size; }
   ICA_KERNEL int stride() const { return size; }
+  // Where a vector's first part lies in a matrix of float64.
+  ICA_KERNEL int precise_index(int row, int vector) const { return row * size + vector; }
   ICA_KERNEL static int vectors_for(int entries) { return entries; }
   ICA_KERNEL static Real entry(const Real* row, int column) { return row[column]; }
   ICA_KERNEL static void set_entry(Real* row, int column, Real value) { row[column] = value; }
-  ICA_KERNEL static Bits columns_of(int vector) { return splat_bits(vector); }
+
   // A vector of the matrix value × I
   ICA_KERNEL static Real diagonal(int row, int vector, Real value) { return row == vector ? value : splat(0); }
 };
@@ -26,19 +30,24 @@ struct WideLayout {
   int size;
 
   ICA_KERNEL int width() const { return vectors_for(size); }
-  // An odd stride keeps a column out of a single cache set.
-  ICA_KERNEL int stride() const { return width() < 4 ? width() : width() | 1; }
+  // A row of float64 has room for whole vectors of float32. An odd stride keeps a column out of a single cache set.
+  ICA_KERNEL int stride() const {
+    const int vectors = is_single ? width() : (width() + 1) / 2 * 2;
+    return vectors <= 4 ? vectors : vectors | 1;
+  }
+  ICA_KERNEL int precise_index(int row, int vector) const {
+    return row * precise::WideLayout{size}.stride() + vector * parts;
+  }
   ICA_KERNEL static int vectors_for(int entries) { return (entries + lanes - 1) / lanes; }
   ICA_KERNEL static Real entry(const Real* row, int column) {
-    return splat(reinterpret_cast<const double*>(row)[column]);
+    return splat(reinterpret_cast<const Element*>(row)[column]);
   }
   ICA_KERNEL static void set_entry(Real* row, int column, Real value) {
-    reinterpret_cast<double*>(row)[column] = first_lane(value);
+    reinterpret_cast<Element*>(row)[column] = static_cast<Element>(first_lane(value));
   }
-  ICA_KERNEL static Bits columns_of(int vector) { return lane_numbers() + splat_bits(vector * lanes); }
+
   ICA_KERNEL static Real diagonal(int row, int vector, Real value) {
-    constexpr std::uint64_t one = 0x3FF0000000000000;
-    return choose(as_real(columns_of(vector) | splat_bits(one)) == as_real(splat_bits(one | row)), value, splat(0));
+    return choose(lane_offsets() == splat(row - vector * lanes), value, splat(0));
   }
 };
 
@@ -90,6 +99,11 @@ struct Scratch {
     return taken;
   }
   ICA_KERNEL Matrix<Layout> square() { return rows(free.layout.size); }
+  // The same memory, with a size that may here be known at compile time.
+  template <class AnySize>
+  ICA_KERNEL Matrix<Layout> view(Matrix<AnySize> matrix) const {
+    return {matrix.data, free.layout};
+  }
 };
 
 // Samples are scored a slice at a time, so that the outputs stay in registers or in the nearest cache.

@@ -68,7 +68,7 @@ struct OutputMoments {
 
   // Sums in place of the means, with tanh y in place of the extended score. The parts not asked for are left at zero.
   template <class Window>
-  ICA_KERNEL void take_sums(Score score, Matrix<Layout> transfer, Window window, MomentParts parts,
+  ICA_KERNEL void take_sums(Score score, Matrix<Layout> transfer, Window window, MomentParts wanted,
                             Scratch<Layout> scratch) const {
     const Layout layout = transfer.layout;
     const auto outputs = scratch.rows(slice_size);
@@ -85,9 +85,9 @@ struct OutputMoments {
       } else {
         score_slice(score, outputs, squares, scores, slopes, count);
       }
-      if (parts.covariance) multiply<Product::add>(covariance, transposed(outputs), outputs, layout.size, count);
+      if (wanted.covariance) multiply<Product::add>(covariance, transposed(outputs), outputs, layout.size, count);
       multiply<Product::add>(gradient, transposed(outputs), scores, layout.size, count);
-      if (parts.curvature) multiply<Product::add>(curvature, transposed(squares), slopes, layout.size, count);
+      if (wanted.curvature) multiply<Product::add>(curvature, transposed(squares), slopes, layout.size, count);
     }
   }
 

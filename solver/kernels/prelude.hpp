@@ -85,7 +85,10 @@ struct FixedRule {
   static constexpr bool whiteness = Whiteness;
 };
 
+// Within a stretch, updates are counted in float32.
+inline constexpr double longest_stretch = 1e6;
 inline constexpr int most_constants = 4;
+inline constexpr int sign_rows = 4;  // of a SignEstimate
 
 // A run's options, as the kernels use them.
 struct RunConstants {
@@ -94,7 +97,16 @@ struct RunConstants {
   double of_algorithm[most_constants];
 };
 
-// Where the sources are known, they bound Σ_j P_ij² / max_j P_ij²: its sum over the rows i, and each row's.
+// What a run keeps from one update to the next, beside V.
+struct RunNeeds {
+  int state_rows;
+  int sign_rows;
+  bool mixing;  // and its inverse
+
+  ICA_KERNEL int kept_rows(int dimension) const { return dimension + state_rows + sign_rows; }
+};
+
+// Where the sources are known, they bound ICI, and each output's term of it.
 struct Thresholds {
   double total;
   double row;
@@ -156,15 +168,22 @@ auto with_fixed_rule(UpdateForm form, Use use) {
   return with_whiteness(std::false_type());
 }
 
-// Returns use(the form's UpdateCode). Where an update fits in registers, each rule may have code of its own.
-template <bool InRegisters, class Use, class First, class... Rest>
+// How much of a form is to be known at compile time, for an algorithm that has short cuts.
+enum class Tailoring { none, moments, rule };
+
+// Returns use(the form's UpdateCode).
+template <Tailoring Extent, class Use, class First, class... Rest>
 auto with_update_code(AlgorithmList<First, Rest...> /*algorithms*/, UpdateForm form, Use use) {
   if constexpr (sizeof...(Rest) > 0) {
-    if (form.algorithm-- > 0) return with_update_code<InRegisters>(AlgorithmList<Rest...>(), form, use);
+    if (form.algorithm-- > 0) return with_update_code<Extent>(AlgorithmList<Rest...>(), form, use);
   }
-  if constexpr (InRegisters && First::has_short_cuts) {
+  if constexpr (Extent == Tailoring::rule && First::has_short_cuts) {
     return with_fixed_rule<First>(form, use);
   } else {
+    if constexpr (Extent == Tailoring::moments && First::has_short_cuts) {
+      if (form.by_moments && form.rule.whiteness) return use(UpdateCode<First, FixedRule<Score::cubic, true>, true>());
+      if (form.by_moments) return use(UpdateCode<First, FixedRule<Score::cubic, false>, true>());
+    }
     return use(UpdateCode<First, Rule, false>());
   }
 }

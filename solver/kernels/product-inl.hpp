@@ -81,6 +81,8 @@ template <Product Mode, class Layout, class Left, class Count, class Depth>
 ICA_KERNEL void multiply(Matrix<Layout> out, Left left, Matrix<Layout> right, Count rows, Depth depth) {
   if constexpr (is_small<Layout> && !std::is_same_v<Count, int>) {
     product_block<Mode, Count::value, fixed_size<Layout>>(out, left, right, 0, 0, depth);
+  } else if constexpr (is_small<Layout>) {
+    ICA_FOR(row, rows) product_block<Mode, 1, fixed_size<Layout>>(out, left, right, row, 0, depth);
   } else {
     blocked_product<Mode>(out, left, right, rows, out.layout.width(), depth);
   }

@@ -15,6 +15,12 @@ inline constexpr int draws_per_block = 4;
 // A stream is one source of a trial, or one row of a random matrix.
 ICA_KERNEL Bits stream_of(Bits trial, Bits index) { return shift_left<16>(trial) | index; }
 
+// The column of a matrix that each lane of a vector holds.
+template <class Layout>
+ICA_KERNEL Bits columns_of(int vector) {
+  return Layout::wide ? lane_numbers() + splat_bits(vector * lanes) : splat_bits(vector);
+}
+
 template <int Round, int Count>
 ICA_KERNEL void threefry_rounds(const std::uint64_t (&keys)[3], Block (&blocks)[Count]) {
   constexpr int rotations[] = {16, 42, 12, 31, 16, 32, 24, 21};
@@ -46,27 +52,34 @@ ICA_KERNEL Real unit_draw(const Block& block, int draw) {
   return as_real((mantissa & splat_bits(0x000FFFFFFFF00000)) | splat_bits(0x3FF0000000080000));
 }
 
-ICA_KERNEL Real uniform_value(Real unit, double half_width) {
-  return mul_add(unit, splat(2 * half_width), splat(-3 * half_width));
+ICA_KERNEL Real uniform_value(Real unit, Real half_width) {
+  return mul_add(unit, splat(2) * half_width, splat(-3) * half_width);
+}
+
+ICA_KERNEL Real tail_probability(Real unit) { return splat(1) - absolute(uniform_value(unit, splat(1))); }
+
+// Which piece of a QuantileTable a draw falls on, and its value there.
+ICA_KERNEL Bits piece_number(Real unit) {
+  constexpr std::uint64_t first_piece = (1023 - QuantileTable::octaves) << QuantileTable::piece_bits;
+  return shift_right<52 - QuantileTable::piece_bits>(as_bits(tail_probability(unit))) - splat_bits(first_piece);
+}
+ICA_KERNEL Real value_on_piece(Real unit, Bits piece) {
+  const Real size = mul_add(as_real(shift_left<32>(piece)), tail_probability(unit), as_real(piece));
+  return with_sign_of(size, uniform_value(unit, splat(1)));
 }
 
 ICA_KERNEL Real tabulated_value(Real unit, QuantileTable law) {
-  constexpr std::uint64_t first_piece = (1023 - QuantileTable::octaves) << QuantileTable::piece_bits;
-  const Real centred = uniform_value(unit, 1);
-  const Real tail = splat(1) - absolute(centred);
-  const Bits index = shift_right<52 - QuantileTable::piece_bits>(as_bits(tail)) - splat_bits(first_piece);
-  const Bits piece = gather(law.pieces, index);
-  return with_sign_of(mul_add(as_real(shift_left<32>(piece)), tail, as_real(piece)), centred);
+  return value_on_piece(unit, gather(law.pieces, piece_number(unit)));
 }
 
 // Every law is an increasing function of the same draw, so that cells of different kurtosis stay paired.
 ICA_KERNEL Real source_value(Real unit, QuantileTable law) {
-  return law.pieces == nullptr ? uniform_value(unit, std::numbers::sqrt3) : tabulated_value(unit, law);
+  return law.pieces == nullptr ? uniform_value(unit, splat(std::numbers::sqrt3)) : tabulated_value(unit, law);
 }
 
 ICA_KERNEL Real noise_value(Real unit, KickNoise noise, QuantileTable gaussian) {
-  if (noise == KickNoise::uniform) return uniform_value(unit, 1);
+  if (noise == KickNoise::uniform) return uniform_value(unit, splat(1));
   const Real deviation = splat(std::numbers::inv_sqrt3);
-  if (noise == KickNoise::sign) return with_sign_of(deviation, uniform_value(unit, 1));
+  if (noise == KickNoise::sign) return with_sign_of(deviation, uniform_value(unit, splat(1)));
   return deviation * tabulated_value(unit, gaussian);
 }

@@ -5,6 +5,7 @@ struct alignas(sizeof(Real)) Watch {
   Real first_hit;
   Real separated_since;  // never, while it is not separated
 
+  ICA_KERNEL static Watch unused() { return {splat(0), splat(never), splat(never), splat(never)}; }
   ICA_KERNEL void note(Mask separated, Real iteration) {
     separated_since = choose(separated, lesser(separated_since, iteration), splat(never));
     first_hit = lesser(first_hit, separated_since);
@@ -19,6 +20,7 @@ struct RunState {
   Real rate;        // step_size / L
   Real size_limit;  // an entry of V above this has diverged
   Matrix<Layout> transfer;
+  PreciseMatrix total;  // in single precision, V before it is rounded
   SignEstimate<Layout> signs;
   Matrix<Layout> state;  // the algorithm's matrices
   Watch* more_watches;   // for further thresholds
@@ -35,8 +37,19 @@ struct RunState {
   ICA_KERNEL Watch& watch_number(int index) { return index == 0 ? watch : more_watches[index - 1]; }
 };
 
-// Takes the measures of a single run, as a judge names them.
-struct NoteIn {
-  TrialSummary& summary;
-  ICA_KERNEL void operator()(double TrialSummary::*field, Real value) const { summary.*field = first_lane(value); }
-};
+// unmixing = Wᵀ, given the inverse of `mixing`.
+template <class Layout>
+ICA_KERNEL void recover_unmixing(Matrix<Layout> unmixing, Matrix<Layout> transfer, Matrix<Layout> inverse_mixing) {
+  multiply<Product::assign>(unmixing, inverse_mixing, transfer);
+}
+
+// Points run number `index` to its rows: those that every update touches, and the others.
+template <class Layout>
+ICA_KERNEL void lay_out(RunState<Layout>& run, RunNeeds needs, Matrix<Layout> hot, Matrix<Layout> cold, int index) {
+  const int d = hot.layout.size;
+  run.transfer = hot.from_row(index * needs.kept_rows(d));
+  run.state = run.transfer.from_row(d);
+  run.signs = {run.state.from_row(needs.state_rows)};
+  run.mixing = cold.from_row(2 * index * d);
+  run.inverse_mixing = run.mixing.from_row(d);
+}

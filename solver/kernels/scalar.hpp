@@ -2,11 +2,12 @@
 
 #include "solver/kernels/prelude.hpp"
 
-// The kernels on plain doubles.
+// The kernels on plain numbers.
 namespace icasweep::scalar {
 
-#include "solver/kernels/scalar_lanes-inl.hpp"
-// The kernels are written in the operations above.
+namespace precise = scalar;
+#define ICA_LANE_OPERATIONS "solver/kernels/scalar_lanes-inl.hpp"
 #include "solver/kernels/kernels-inl.hpp"
+#undef ICA_LANE_OPERATIONS
 
 }  // namespace icasweep::scalar

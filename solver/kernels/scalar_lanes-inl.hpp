@@ -1,14 +1,22 @@
 // The lane operations for one run at a time. solver/cpu/vector_lanes-inl.hpp has the same ones for a vector of runs.
 
-using Real = double;
-using Bits = std::uint64_t;
+using Real = Element;
+using Word = std::conditional_t<sizeof(Element) == 8, std::uint64_t, std::uint32_t>;
+using Bits = Word;
 using Mask = bool;
 inline constexpr int lanes = 1;
 inline constexpr int registers = 16;
 
-ICA_KERNEL Real splat(double value) { return value; }
-ICA_KERNEL Bits splat_bits(std::uint64_t value) { return value; }
+// A Real's lanes in float64 take so many vectors.
+using Precise = double;
+inline constexpr int parts = 1;
+ICA_KERNEL Precise widen(Real value, int /*part*/) { return value; }
+ICA_KERNEL Real narrow(const Precise (&values)[parts]) { return static_cast<Real>(values[0]); }
+
+ICA_KERNEL Real splat(double value) { return static_cast<Real>(value); }
+ICA_KERNEL Bits splat_bits(Word value) { return value; }
 ICA_KERNEL Bits lane_numbers() { return 0; }
+ICA_KERNEL Real lane_offsets() { return 0; }
 
 ICA_KERNEL Real mul_add(Real a, Real b, Real c) { return std::fma(a, b, c); }
 ICA_KERNEL Real neg_mul_add(Real a, Real b, Real c) { return std::fma(-a, b, c); }
@@ -37,10 +45,10 @@ ICA_KERNEL Bits shift_right(Bits value) {
 }
 template <int Count>
 ICA_KERNEL Bits rotate_left(Bits value) {
-  return (value << Count) | (value >> (64 - Count));
+  return (value << Count) | (value >> (8 * sizeof(Word) - Count));
 }
 
-ICA_KERNEL Bits gather(const std::uint64_t* table, Bits index) { return table[index]; }
-ICA_KERNEL Real gather(const double* table, Bits index) { return table[index]; }
+ICA_KERNEL Bits gather(const Word* table, Bits index) { return table[index]; }
+ICA_KERNEL Real gather(const Element* table, Bits index) { return table[index]; }
 ICA_KERNEL Real permute(Real value, Bits /*from*/) { return value; }
 ICA_KERNEL double first_lane(Real value) { return value; }

@@ -58,7 +58,7 @@ ICA_KERNEL ScoreFacts facts_of(Score score) {
 // The extended score is y + sign × tanh y. These rows, each with an entry for every output, decide the signs.
 template <class Layout>
 struct SignEstimate {
-  static constexpr int rows = 4;
+  static constexpr int rows = sign_rows;
   static constexpr int sum_rows = 3;
   static constexpr double memory = 1000;  // samples
   Matrix<Layout> state;

@@ -1,21 +1,79 @@
+// W, as a step reads and changes it. An equivariant algorithm gets V in its place.
+template <class Layout, bool Equivariant>
+class Unmixing : public Square<Layout> {
+ public:
+  ICA_KERNEL Unmixing(Scratch<Layout>* space, Transfer<Layout> transfer, Matrix<Layout> mixing,
+                      Matrix<Layout> inverse_mixing)
+      : Square<Layout>(space, Equivariant ? transfer.rounded : space->square()), transfer_(transfer), mixing_(mixing) {
+    if (!Equivariant) recover_unmixing(this->stored, transfer.rounded, inverse_mixing);
+  }
+
+  // This keeps no more digits than the update's precision has; += and -= keep those of float64.
+  template <Term T>
+  ICA_KERNEL void operator=(const T& term) const {  // NOLINT(misc-unconventional-assign-operator)
+    const Scratch<Layout> before = *this->scratch;
+    Square<Layout>::operator=(term);
+    const auto value = as_transfer(Square<Layout>(*this));
+    ICA_FOR_VECTORS(r, c, mixing_.layout.size, mixing_.layout) transfer_.set(r, c, value.at(r, c));
+    *this->scratch = before;
+  }
+  template <Term T>
+  ICA_KERNEL void operator+=(const T& term) const {
+    add(splat(1), term);
+  }
+  template <Term T>
+  ICA_KERNEL void operator-=(const T& term) const {
+    add(splat(-1), term);
+  }
+  template <Term T>
+  ICA_KERNEL void operator-=(const Entrywise<'*', Number, T>& term) const {
+    add(splat(0) - term.left.value, term.right);
+  }
+
+ private:
+  template <Term T>
+  ICA_KERNEL auto as_transfer(const T& term) const {
+    if constexpr (Equivariant) {
+      return term;
+    } else {
+      return term * Square<Layout>(this->scratch, mixing_);
+    }
+  }
+  template <Term T>
+  ICA_KERNEL void add(Real factor, const T& term) const {
+    const Scratch<Layout> before = *this->scratch;
+    const auto change = as_transfer(term);
+    ICA_FOR_VECTORS(r, c, mixing_.layout.size, mixing_.layout) transfer_.add(r, c, factor, change.at(r, c));
+    if (!Equivariant) Square<Layout>::operator+=(Number{factor} * term);
+    *this->scratch = before;
+  }
+
+  Transfer<Layout> transfer_;
+  Matrix<Layout> mixing_;
+};
+
 // All that an algorithm sees of a run during one update. Its terms are those of algebra-inl.hpp.
 template <class Chosen, class Layout, class AnyRule, class Batch>
 class Step {
  public:
-  Square<Layout> unmixing;  // W, which the step changes
+  Unmixing<Layout, Chosen::equivariant> unmixing;  // W, which the step changes
   Identity<Layout> identity;
   Number rate;       // ν / L
   Number step_size;  // ν, with its decay
   double iteration;  // from 1
 
-  ICA_KERNEL Step(RunState<Layout>& run, Matrix<Layout> working, Scorer<Layout, AnyRule> scorer, Batch batch,
-                  Real decay, double number, Scratch<Layout>* scratch)
-      : unmixing(scratch, working),
+  template <class State>
+  ICA_KERNEL Step(State& run, Scorer<Layout, AnyRule> scorer, Batch batch, double number, Scratch<Layout>* scratch)
+      : unmixing(scratch, {scratch->view(run.transfer), run.total}, scratch->view(run.mixing),
+                 scratch->view(run.inverse_mixing)),
         identity{{scratch}},
-        rate{run.rate * decay},
+        rate{run.rate},
         step_size{rate.value * splat(batch.size)},
         iteration(number),
-        run_(run),
+        transfer_(scratch->view(run.transfer)),
+        mixing_(scratch->view(run.mixing)),
+        state_(scratch->view(run.state)),
+        constants_(run.constants),
         scorer_(scorer),
         batch_(batch),
         scratch_(scratch) {}
@@ -30,7 +88,7 @@ class Step {
     if constexpr (Chosen::equivariant) {
       return sources;
     } else {
-      return Mapped<Layout, Samples<Layout>, Multiplier<Layout>>{{scratch_}, sources, {run_.mixing}};
+      return Mapped<Layout, Samples<Layout>, Multiplier<Layout>>{{scratch_}, sources, {mixing_}};
     }
   }
 
@@ -68,11 +126,11 @@ class Step {
     const Square<Layout> direction(scratch_);
     if constexpr (fixed_size<Layout> == 0) {
       if (has_low_rank(direction.stored.layout.size, batch_.size)) {
-        sum_direction_by_factors(direction.stored, run_.transfer, batch_, scorer_, *scratch_);
+        sum_direction_by_factors(direction.stored, transfer_, batch_, scorer_, *scratch_);
         return direction;
       }
     }
-    multiply<Product::assign>(direction.stored, run_.transfer, gradient_sum().stored);
+    multiply<Product::assign>(direction.stored, transfer_, gradient_sum().stored);
     return direction;
   }
 
@@ -88,21 +146,22 @@ class Step {
 
   ICA_KERNEL Square<Layout> gradient_sum() const {
     const Square<Layout> sum(scratch_);
-    sum_gradient(sum.stored, run_.transfer, batch_, scorer_, *scratch_);
+    sum_gradient(sum.stored, transfer_, batch_, scorer_, *scratch_);
     return sum;
   }
 
   template <std::size_t... Index>
   ICA_KERNEL auto constants(std::index_sequence<Index...> /*each*/) const {
     static_assert(sizeof...(Index) <= most_constants);
-    return std::array{Number{run_.constants[Index]}...};
+    return std::array{Number{constants_[Index]}...};
   }
   template <std::size_t... Index>
   ICA_KERNEL auto state(std::index_sequence<Index...> /*each*/) const {
-    return std::array{Square<Layout>(scratch_, run_.state.from_row(Index * run_.state.layout.size))...};
+    return std::array{Square<Layout>(scratch_, state_.from_row(Index * state_.layout.size))...};
   }
 
-  RunState<Layout>& run_;
+  Matrix<Layout> transfer_, mixing_, state_;
+  const Real* constants_;
   Scorer<Layout, AnyRule> scorer_;
   Batch batch_;
   Scratch<Layout>* scratch_;

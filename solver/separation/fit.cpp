@@ -67,6 +67,7 @@ Fit::Fit(const Eigen::MatrixXd& white_samples, const SeparationOptions& fit_opti
       all_{white_samples.data(), static_cast<int>(white_samples.cols()),
            Eigen::MatrixXd::Identity(dimension, dimension)} {
   unmixer.signs().setOnes();
+  kernels->precision = options.solver.precision;
   effort.step_size = options.solver.step_size;
 }
 

@@ -64,6 +64,13 @@ struct SearchEnd {
 };
 SearchEnd search(Fit& fit);
 
+// The same end by FastICA's fixed-point iteration (Hyvärinen, 1999), which reaches it in far fewer passes than guided
+// kicks do when the components are many.
+SearchEnd iterate_to_fixed_point(Fit& fit);
+
+// (R Rᵀ)^(-1/2) R. Not finite if R is singular.
+Eigen::MatrixXd decorrelated(const Eigen::MatrixXd& rows);
+
 // Newton steps on a window, until the gradient there is within the tolerance, or after `most_steps`.
 struct Refinement {
   Ending ending;

@@ -76,6 +76,7 @@ ICA_ROUTINE void transform_samples(double* out, PackedSamples samples, Wide matr
 struct ChunkedWindow : PackedSamples {
   Wide covariance;
   bool with_curvature;
+  Precision precision;
   int threads;
   std::int64_t* samples_seen;
 };
@@ -86,11 +87,56 @@ ICA_ROUTINE void sum_output_moments(Wide sums, Score score, Wide transfer, Packe
   OutputMoments<WideLayout>(place).take_sums(score, transfer, samples, {false, with_curvature}, scratch);
 }
 
+// Samples that are rounded to float32 as they are read.
+struct RoundedSamples {
+  PackedSamples samples;
+  int size;
+  float* values;
+
+  ICA_KERNEL single::Real entry(int index, int column) const {
+    return single::splat(values[index * samples.dimension + column]);
+  }
+  ICA_KERNEL RoundedSamples slice(int first, int count) const {
+    const double* precise_values = samples.sample(first);
+    ICA_FOR(i, count * samples.dimension) values[i] = static_cast<float>(precise_values[i]);
+    return *this;
+  }
+};
+
+// The same in float32. Its sums are kept short, and added in float64.
+ICA_ROUTINE void sum_rounded_moments(Wide sums, Score score, Wide transfer, PackedSamples samples,
+                                     bool with_curvature) {
+  constexpr int longest_sum = 2048;
+  using Layout = single::WideLayout;
+  const Layout layout{sums.layout.size};
+  const int rows = single::OutputMoments<Layout>::rows_for(layout.size);
+  single::Rows<Layout> memory(layout, layout.size + rows + 4 * slice_size);
+  std::vector<float> values(static_cast<std::size_t>(slice_size) * layout.size);
+  single::Scratch<Layout> scratch = memory.scratch();
+  const auto rounded = scratch.square();
+  const single::OutputMoments<Layout> moments(scratch);
+  ICA_FOR(r, layout.size) {
+    ICA_FOR(i, layout.size) rounded.set_entry(r, i, single::splat(lane(transfer(r, 0), i)));
+  }
+  for (int first = 0; first < samples.size; first += longest_sum) {
+    const int count = std::min(longest_sum, samples.size - first);
+    moments.take_sums(score, rounded, RoundedSamples{samples.slice(first, count), count, values.data()},
+                      {false, with_curvature}, scratch);
+    ICA_FOR_VECTORS(r, c, rows, sums.layout) {
+      sums(r, c) = sums(r, c) + single::widen(moments.covariance(r, c / single::parts), c % single::parts);
+    }
+  }
+}
+
 ICA_ROUTINE void take_means(const OutputMoments<WideLayout>& moments, Score score, Wide transfer, ChunkedWindow window,
                             Scratch<WideLayout> scratch) {
   sum_over_chunks(moments.covariance, moments.rows(), window, window.threads,
                   [&](Wide sums, PackedSamples samples, Scratch<WideLayout> own_scratch) {
-                    sum_output_moments(sums, score, transfer, samples, window.with_curvature, own_scratch);
+                    if (window.precision == Precision::mixed) {
+                      sum_rounded_moments(sums, score, transfer, samples, window.with_curvature);
+                    } else {
+                      sum_output_moments(sums, score, transfer, samples, window.with_curvature, own_scratch);
+                    }
                   });
   moments.divide_by(window.size);
   const Wide input_by_output = scratch.square();

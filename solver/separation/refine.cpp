@@ -19,6 +19,9 @@ constexpr double longest_step = 1;
 // The sign of a nearly Gaussian output could otherwise alternate for ever.
 constexpr int most_sign_turns = 10;
 
+// Below this, passes in float32 would steer by their own rounding.
+constexpr double roughest_gradient = 2e-5;
+
 double inner(const MatrixXd& left, const MatrixXd& right) { return left.cwiseProduct(right).sum(); }
 
 class Refiner {
@@ -32,14 +35,18 @@ class Refiner {
     const bool on_all = &window_ == &fit_.all();
     for (std::int64_t steps = 0;; ++steps) {
       if (turn_signs()) measure();
+      const bool is_last = steps == most_steps || !fit_.may_iterate();
+      // Float64 has the last word.
+      if (on_all && rough_ && (is_last || largest_gradient() <= tolerance)) measure_precisely();
       const double gradient = fit_.record(means_, window_);
       fit_.announce("refining", on_all ? std::optional(gradient) : std::nullopt);
       // Part of the samples is not quite white, and no rotation can mend that.
       if ((on_all ? gradient : uphill(means_).cwiseAbs().maxCoeff()) <= tolerance)
         return {Ending::converged, std::move(means_)};
-      if (steps == most_steps || !fit_.may_iterate()) return {Ending::iteration_limit, std::move(means_)};
+      if (is_last) return {Ending::iteration_limit, std::move(means_)};
+      if (on_all && gradient < std::max(roughest_gradient, 20 * tolerance)) fit_.kernels->precision = Precision::full;
       if (!step()) {
-        measure();
+        measure_precisely();
         if (!step()) return {Ending::stalled, std::move(means_)};
       }
       ++fit_.effort.newton_steps;
@@ -53,8 +60,17 @@ class Refiner {
     double product;  // of those two
   };
 
+  double largest_gradient() const { return fit_.gradient(means_).cwiseAbs().maxCoeff(); }
+  bool passes_are_rough() const { return fit_.kernels->precision == Precision::mixed; }
+
+  void measure_precisely() {
+    fit_.kernels->precision = Precision::full;
+    measure();
+  }
+
   // Starts afresh from the current W.
   void measure() {
+    rough_ = passes_are_rough();
     means_ = fit_.kernels->means(fit_.rule.score, fit_.unmixer, window_, true);
     curvature_ = means_.curvature;
     moved_ = 0;
@@ -122,7 +138,8 @@ class Refiner {
       const bool with_curvature = distance > 0.1;
       Means means = fit_.kernels->means(fit_.rule.score, moved, window_, with_curvature);
       const MatrixXd new_ascent = uphill(means);
-      if (!is_better(means, new_ascent, ascent)) continue;
+      if (!is_better(means, new_ascent, ascent, change)) continue;
+      rough_ = passes_are_rough();
       remember(std::move(change), ascent - new_ascent);
       fit_.unmixer = std::move(moved);
       means_ = std::move(means);
@@ -134,8 +151,10 @@ class Refiner {
   }
 
   // At the very end J changes by less than its rounding, and the gradient must judge.
-  bool is_better(const Means& means, const MatrixXd& new_ascent, const MatrixXd& ascent) const {
+  bool is_better(const Means& means, const MatrixXd& new_ascent, const MatrixXd& ascent, const MatrixXd& change) const {
     const double rise = means.contrast - means_.contrast;
+    // The trapezoid rule gives a rise that float32 cannot show.
+    if (rough_ && std::abs(rise) < 1e-6 * fit_.dimension) return inner(change, ascent + new_ascent) > 0;
     return std::abs(rise) < 1e-14 * fit_.dimension ? new_ascent.norm() < 0.99 * ascent.norm() : rise > 0;
   }
 
@@ -149,6 +168,7 @@ class Refiner {
   Fit& fit_;
   const Window& window_;
   Means means_;
+  bool rough_ = false;  // whether those are from float32
   MatrixXd curvature_;
   double moved_ = 0;  // since the curvature was measured
   std::deque<Memory> memory_;

@@ -17,7 +17,7 @@ using separation::Fit;
 using separation::Refinement;
 
 // Each window is solved to about its own sampling error, so that few passes over all the samples remain.
-Refinement search_and_refine(Fit& fit) {
+Refinement search_and_refine(Fit& fit, separation::SearchEnd (*search)(Fit&)) {
   constexpr int steps_per_window = 100;
   const auto refine_roughly = [&](const separation::Window& window) {
     refine(fit, window, 1 / std::sqrt(window.size), steps_per_window);
@@ -35,10 +35,14 @@ Refinement search_and_refine(Fit& fit) {
 }
 
 Refinement converge(Fit& fit) {
-  Refinement refinement = search_and_refine(fit);
+  constexpr int many_components = 16;
+  const std::optional<KickOptions>& kick = fit.options.solver.kick;
+  const bool guided = kick && kick->kind == KickKind::guided && kick->size > 0;
+  Refinement refinement = search_and_refine(
+      fit, guided && fit.dimension >= many_components ? separation::iterate_to_fixed_point : separation::search);
   // Where the steps stall short of rounding error, updates may shake W loose.
   if (refinement.ending == Ending::stalled && !(fit.effort.history.back().gradient < 1e-8)) {
-    refinement = search_and_refine(fit);
+    refinement = search_and_refine(fit, separation::search);
   }
   return refinement;
 }

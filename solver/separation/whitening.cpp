@@ -4,10 +4,11 @@
 
 #include <Eigen/Eigenvalues>
 #include <algorithm>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 
 #include "icasweep/error.hpp"
 #include "solver/separation/chunks.hpp"
-#include "solver/separation/wide_kernels.hpp"
+#include "solver/separation/fit.hpp"
 #include "solver/setup/dense.hpp"
 
 namespace icasweep {
@@ -50,12 +51,12 @@ double lattice_step(const Eigen::MatrixXd& samples, Eigen::Index channel) {
   std::vector<double> values(std::min<Eigen::Index>(samples.cols(), 2048));
   const Eigen::Index stride = samples.cols() / std::ssize(values);
   for (Eigen::Index i = 0; i < std::ssize(values); ++i) values[i] = samples(channel, i * stride);
-  std::ranges::sort(values);
+  boost::sort::pdqsort(values.begin(), values.end());
   std::vector<double> gaps;
   for (std::size_t i = 1; i < values.size(); ++i) {
     if (values[i] > values[i - 1]) gaps.push_back(values[i] - values[i - 1]);
   }
-  std::ranges::sort(gaps);
+  boost::sort::pdqsort(gaps.begin(), gaps.end());
   constexpr std::size_t witnesses = 32;
   if (gaps.size() < 2 * witnesses) return 0;
   // Only short gaps can tell: in a long one, the error of the step adds up.
@@ -95,6 +96,12 @@ void whiten_again(separation::WideKernels& kernels, Eigen::MatrixXd& white, Whit
 }
 
 }  // namespace
+
+Eigen::MatrixXd separation::decorrelated(const Eigen::MatrixXd& rows) {
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> axes(dense::product(rows, rows.transpose()));
+  const Eigen::MatrixXd scaled = axes.eigenvectors() * axes.eigenvalues().cwiseSqrt().cwiseInverse().asDiagonal();
+  return dense::product(scaled, dense::product(axes.eigenvectors().transpose(), rows));
+}
 
 Whitening whiten(Eigen::MatrixXd& samples, std::optional<int> components, int threads) {
   const auto channels = static_cast<int>(samples.rows());

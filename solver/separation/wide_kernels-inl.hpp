@@ -66,7 +66,7 @@ class TargetKernels final : public WideKernels {
     run.size_limit = splat(iteration.size_limit);
     ICA_FOR(number, most_constants) run.constants[number] = splat(iteration.constants.of_algorithm[number]);
     const SampleBatch<WideLayout> samples{batch_.matrix(), size};
-    const bool within = with_update_code<false>(Algorithms(), iteration.form, [&](auto code) {
+    const bool within = with_update_code<Tailoring::none>(Algorithms(), iteration.form, [&](auto code) {
       return iterate_with<typename decltype(code)::Algorithm>(run, iteration, samples, unmixer, scratch);
     });
     store(run, unmixer);
@@ -114,8 +114,9 @@ class TargetKernels final : public WideKernels {
   template <class Chosen>
   ICA_ROUTINE bool iterate_with(RunState<WideLayout>& run, const Iteration& iteration, SampleBatch<WideLayout> batch,
                                 Unmixer& unmixer, Scratch<WideLayout> scratch) {
-    return HWY_NAMESPACE::iterate<Chosen>(run, iteration.form.rule, batch, splat(1), iteration.number,
-                                          OutsideKick{*this, run, iteration, unmixer}, scratch);
+    const Moment now{iteration.number, splat(0)};
+    update<Chosen>(run, iteration.form.rule, batch, now, scratch);
+    return conclude(run, now, OutsideKick{*this, run, iteration, unmixer}, scratch);
   }
 
   void load(RunState<WideLayout>& run, const Unmixer& unmixer, double max_norm, Scratch<WideLayout>& scratch) const {
@@ -144,6 +145,7 @@ class TargetKernels final : public WideKernels {
     return {{window.samples, layout_.size, window.size},
             load(window.covariance, scratch),
             with_curvature,
+            precision,
             threads_,
             &samples_seen_};
   }

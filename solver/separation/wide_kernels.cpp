@@ -19,6 +19,10 @@ namespace {
 
 // clang-format off
 #include "solver/cpu/target-inl.hpp"
+#include "solver/cpu/memory-inl.hpp"
+namespace single {
+#include "solver/cpu/memory-inl.hpp"
+}
 #include "solver/separation/passes-inl.hpp"
 #include "solver/separation/wide_kernels-inl.hpp"
 // clang-format on
@@ -34,11 +38,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace icasweep::separation {
 
-HWY_EXPORT(make_for_target);  // NOLINT(readability-identifier-naming)
-
 std::unique_ptr<WideKernels> make_wide_kernels(int dimension, int threads) {
   std::unique_ptr<WideKernels> kernels;
-  HWY_DYNAMIC_DISPATCH(make_for_target)(dimension, threads, kernels);
+  ICA_DISPATCH(make_for_target)(dimension, threads, kernels);
   return kernels;
 }
 

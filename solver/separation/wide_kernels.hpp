@@ -63,6 +63,9 @@ class WideKernels {
   // Returns whether W was already near a separating point.
   virtual bool guided_kick(Rule rule, Unmixer& unmixer, const Window& window) = 0;
 
+  // Of the passes over a window. In mixed precision, their means are right to about 1e-6.
+  Precision precision = Precision::full;
+
   // How many samples have been measured or used in updates.
   std::int64_t samples_seen() const { return samples_seen_; }
 

@@ -16,9 +16,9 @@ double dot(const double* left, const double* right, Eigen::Index size) {
   return sum;
 }
 
-double norm(const Eigen::MatrixXd& matrix) { return std::sqrt(dot(matrix.data(), matrix.data(), matrix.size())); }
-
 }  // namespace
+
+double norm(const Eigen::MatrixXd& matrix) { return std::sqrt(dot(matrix.data(), matrix.data(), matrix.size())); }
 
 Eigen::MatrixXd product(const Eigen::MatrixXd& left, const Eigen::MatrixXd& right) {
   Eigen::MatrixXd result = Eigen::MatrixXd::Zero(left.rows(), right.cols());

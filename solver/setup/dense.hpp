@@ -6,6 +6,9 @@
 // instruction set and release; these give the same bits everywhere.
 namespace icasweep::dense {
 
+// Frobenius's.
+double norm(const Eigen::MatrixXd& matrix);
+
 Eigen::MatrixXd product(const Eigen::MatrixXd& left, const Eigen::MatrixXd& right);
 
 // Not finite if the matrix is singular.

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <map>
-#include <mutex>
+#include <optional>
 
 #include "icasweep/source_law.hpp"
+#include "solver/setup/memo.hpp"
+#include "solver/sources/interpolated_law.hpp"
 
 namespace icasweep {
 namespace {
@@ -22,7 +24,8 @@ constexpr double tail_spacing = 0x1p-31;
 double spread(const Piece& piece) { return tail_spacing * tail_spacing * (piece.count * piece.count - 1) / 12; }
 
 // Lines through two Gauss points get each piece's share of any smooth moment right to fourth order.
-std::vector<Piece> fit_pieces(const SourceLaw& law) {
+template <class Law>
+std::vector<Piece> fit_pieces(const Law& law) {
   constexpr int per_octave = 1 << QuantileTable::piece_bits;
   const auto values_below = [](int index) {
     const double edge = std::ldexp(1 + double(index % per_octave) / per_octave, index / per_octave - 32);
@@ -66,48 +69,74 @@ EvenMoments moments_of(const std::vector<Piece>& pieces) {
 // Keeping 20 bits also hides the last-place differences between one host's C library and another's.
 std::uint64_t top_half(double value) { return (std::bit_cast<std::uint64_t>(value) + (1U << 31)) >> 32; }
 
+// The slope's half of the word is also the end of the intercept's mantissa; allow for it when rounding.
+std::uint64_t word_of(double intercept, double slope) {
+  const std::uint64_t low = top_half(slope);
+  const auto whole = std::bit_cast<std::uint64_t>(intercept);
+  return whole < low ? 0 : top_half(std::bit_cast<double>(whole - low)) << 32 | low;
+}
+
+// Gives nothing if a relative error of `doubt` in the law's magnitudes could change a word.
+std::optional<std::vector<std::uint64_t>> words_of(const std::vector<Piece>& pieces, double scale, double doubt) {
+  std::vector<std::uint64_t> words;
+  words.reserve(pieces.size());
+  for (const Piece& piece : pieces) {
+    words.push_back(word_of(scale * piece.intercept, scale * piece.slope));
+    if (doubt == 0 || piece.count == 0) continue;
+    const double error = doubt * (piece.intercept + piece.slope * piece.middle);
+    const double tilt = piece.slope == 0 ? 0 : error / std::sqrt(spread(piece));
+    for (const double side : {-1.0, 1.0}) {
+      const double intercept = piece.intercept + side * (error + tilt * piece.middle);
+      if (word_of(scale * intercept, scale * (piece.slope - side * tilt)) != words.back()) return std::nullopt;
+    }
+  }
+  return words;
+}
+
 // A 32-bit draw cannot reach the far tail, where a heavy law has some of its fourth moment. So ask for a law whose
 // reachable part has the kurtosis wanted.
-std::vector<std::uint64_t> tabulate(double kurtosis) {
+template <class Law>
+std::optional<std::vector<std::uint64_t>> tabulate(double kurtosis, double doubt) {
   std::vector<Piece> pieces;
   EvenMoments moments;
   double asked = kurtosis;
   for (int attempt = 0; attempt < 40; ++attempt) {
-    pieces = fit_pieces(SourceLaw(asked));
+    pieces = fit_pieces(Law(asked));
     moments = moments_of(pieces);
     const double reached = moments.fourth / (moments.second * moments.second) - 3;
     if (std::abs(reached - kurtosis) <= 1e-4 * (kurtosis + 3)) break;
     asked = static_cast<float>((asked + 2) * std::clamp((kurtosis + 2) / std::abs(reached + 2), 0.5, 2.0)) - 2.0;
   }
-  const double scale = 1 / std::sqrt(moments.second);
-  std::vector<std::uint64_t> words;
-  words.reserve(pieces.size());
-  for (const Piece& piece : pieces) {
-    // The slope's half of the word is also the end of the intercept's mantissa; allow for it when rounding.
-    const std::uint64_t slope = top_half(scale * piece.slope);
-    const auto intercept = std::bit_cast<std::uint64_t>(scale * piece.intercept);
-    words.push_back(intercept < slope ? 0 : top_half(std::bit_cast<double>(intercept - slope)) << 32 | slope);
-  }
-  return words;
+  return words_of(pieces, 1 / std::sqrt(moments.second), doubt);
 }
 
 }  // namespace
 
+std::vector<std::uint64_t> quantile_table(double kurtosis, bool exactly) {
+  if (!exactly && kurtosis >= InterpolatedLaw::least_kurtosis) {
+    if (auto words = tabulate<InterpolatedLaw>(kurtosis, InterpolatedLaw::doubt)) return std::move(*words);
+  }
+  return tabulate<SourceLaw>(kurtosis, 0).value();
+}
+
 Quantiles::Quantiles(double kurtosis) {
   if (kurtosis == -1.2) return;
-  constexpr std::size_t most_kept = 4096;  // 32 MB
-  static std::mutex mutex;
-  static std::map<double, decltype(pieces_)> kept;
-  std::unique_lock lock(mutex);
-  if (const auto found = kept.find(kurtosis); found != kept.end()) {
-    pieces_ = found->second;
-    return;
+  static Memo<double, decltype(pieces_)> tables(4096);  // 32 MB
+  pieces_ = tables.get(kurtosis,
+                       [&] { return std::make_shared<const std::vector<std::uint64_t>>(quantile_table(kurtosis)); });
+}
+
+SourceTables::SourceTables(std::span<const double> kurtoses) : pieces(QuantileTable::size) {
+  std::map<double, std::size_t> places;
+  for (const double kurtosis : kurtoses) {
+    const auto [place, is_new] = places.try_emplace(kurtosis, 0);
+    const Quantiles law(kurtosis);
+    if (const std::uint64_t* own = law.table().pieces; is_new && own != nullptr) {
+      place->second = pieces.size();
+      pieces.insert(pieces.end(), own, own + QuantileTable::size);
+    }
+    table_of.push_back(place->second);
   }
-  lock.unlock();
-  pieces_ = std::make_shared<const std::vector<std::uint64_t>>(tabulate(kurtosis));
-  lock.lock();
-  if (kept.size() == most_kept) kept.erase(kept.begin());
-  kept.emplace(kurtosis, pieces_);
 }
 
 QuantileTable gaussian_table() {

@@ -28,7 +28,6 @@ struct MadeUpCells {
         summary.place = sweep.place(cell.number, solver);
         summary.budget = sweep.budget(summary.place);
         summary.trials = summary.settled = cell.trials;
-        summary.measures.resize(summarised_measures(sweep.judge()).size());
       }
       fill(cell, sweep.run(cell.place()).options);
       list.push_back(&cell);
@@ -64,7 +63,7 @@ TEST_CASE("a solver's best settings skip flagged runs, and stay within one budge
   const Sweep sweep = grid_of(R"("iterations": [1000, 2000], "step_size": [1, 2, 3])");
   const MadeUpCells cells(sweep, [](CellSummary& cell, const SolverOptions& options) {
     for (SolverSummary& solver : cell.solvers) {
-      solver.measures[0][median_level].value = (&solver == &cell.baseline() ? 600 : 60) / options.step_size;
+      solver.median.value = (&solver == &cell.baseline() ? 600 : 60) / options.step_size;
       solver.flag = options.step_size == 3 ? Flag::noise_floor : Flag::none;
     }
   });

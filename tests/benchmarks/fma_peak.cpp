@@ -1,22 +1,31 @@
-// Prints the GFLOP/s of one core that does nothing but fused multiply-adds of doubles, in its widest vectors.
+// Prints the GFLOP/s of one core that does nothing but fused multiply-adds in float32: in its widest vectors, or in
+// those of AVX2 if ICASWEEP_INSTRUCTION_SET says so.
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstdio>
+#include <cstdlib>
 #include <ctime>
+#include <string_view>
+
+namespace {
 
 #if defined(__AVX512F__)
-constexpr int vector_bytes = 64;
+constexpr int widest_bytes = 64;
 #elif defined(__AVX__)
-constexpr int vector_bytes = 32;
+constexpr int widest_bytes = 32;
 #else
-constexpr int vector_bytes = 16;
+constexpr int widest_bytes = 16;
 #endif
-using Vector __attribute__((vector_size(vector_bytes))) = double;
 
-int main() {
+template <int Bytes>
+double peak() {
+  typedef float Vector __attribute__((vector_size(Bytes)));  // NOLINT(modernize-use-using): GCC would drop the size
+  constexpr int lanes = Bytes / sizeof(float);
   constexpr int chains = 12;  // enough to cover the latency, and few enough for 16 registers
   constexpr int rounds = 20'000'000;
-  volatile double unknown = 0.5;
+  volatile float unknown = 0.5;
   double best = 0;
   for (int repeat = 0; repeat < 10; ++repeat) {
     const Vector factor = Vector{} + unknown;
@@ -28,10 +37,15 @@ int main() {
       for (Vector& sum : sums) sum = sum * factor + factor;
     }
     const double seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
-    for (const Vector& sum : sums) {
-      for (int lane = 0; lane < vector_bytes / 8; ++lane) unknown = sum[lane] / 2;
-    }
-    best = std::max(best, 2e-9 * vector_bytes / 8 * chains * rounds / seconds);
+    for (const float sum : std::bit_cast<std::array<float, chains * lanes>>(sums)) unknown = sum / 2;
+    best = std::max(best, 2e-9 * lanes * chains * rounds / seconds);
   }
-  std::printf("%.4g\n", best);
+  return best;
+}
+
+}  // namespace
+
+int main() {
+  const char* chosen = std::getenv("ICASWEEP_INSTRUCTION_SET");
+  std::printf("%.4g\n", chosen != nullptr && chosen == std::string_view("AVX2") ? peak<32>() : peak<widest_bytes>());
 }

@@ -11,7 +11,7 @@ def jax_step_time(d: int) -> float | None:
     import jax
     import jax_peer
 
-    return jax_peer.best_step_time(d, 10, 32) if jax.default_backend() == "gpu" else None
+    return jax_peer.Peer(d, 10, 32, "cubic").best_step_time() if jax.default_backend() == "gpu" else None
 
 
 def main(gpu_check: str) -> None:

@@ -1,7 +1,7 @@
-"""Times `icasweep separate` beside MNE's extended infomax, Picard-O and FastICA, each on one core.
+"""Times `separate` beside FastICA, Picard-O and MNE's extended infomax, each on one core.
 
-Needs numpy, h5py, mne, python-picard, scikit-learn and threadpoolctl. Our time is that of the whole process, from an
-HDF5 recording to a synced result. The peers are timed on samples that are already white and in memory.
+Needs numpy, h5py, mne, python-picard, scikit-learn and threadpoolctl. Each solver is timed from a recording in memory to
+its sources. The whole `icasweep separate` process is timed too, from an HDF5 recording to a synced result.
 """
 
 import argparse
@@ -18,27 +18,35 @@ import numpy as np
 from mne.preprocessing import infomax
 from numpy.typing import NDArray
 from picard import picard
-from sklearn.decomposition import fastica
+from sklearn.decomposition import FastICA
 from threadpoolctl import threadpool_limits
 
 Array: TypeAlias = NDArray[np.float64]
 T = TypeVar("T")
-SIZES = ((8, 10_000), (32, 30_000), (64, 100_000))
+SIZES = ((8, 10_000), (16, 20_000), (32, 30_000), (64, 100_000), (128, 100_000), (256, 150_000))
 
 
-def by_mne(white: Array) -> Array:
-    return np.asarray(infomax(white.T, extended=True, random_state=0, verbose=False))
+def by_fastica(observations: Array) -> Array:
+    # With many samples, this way of whitening is up to 2.5 times as fast as its default.
+    solver = FastICA(whiten_solver="eigh", random_state=0)
+    solver.fit_transform(observations.T)
+    return np.asarray(solver.components_)
 
 
-def by_picard(white: Array) -> Array:
-    return np.asarray(picard(white, ortho=True, extended=True, whiten=False, random_state=0)[1])
+def by_picard(observations: Array) -> Array:
+    whitener, rotation, _ = picard(observations, ortho=True, extended=True, random_state=0)
+    return np.asarray(rotation @ whitener)
 
 
-def by_fastica(white: Array) -> Array:
-    return np.asarray(fastica(white.T, whiten=False, compute_sources=False, random_state=0)[1])
+def by_mne(observations: Array) -> Array:
+    centred = observations - observations.mean(axis=1, keepdims=True)
+    variances, axes = np.linalg.eigh(np.cov(centred))
+    whitener = axes.T / np.sqrt(variances)[:, None]
+    return np.asarray(infomax((whitener @ centred).T, extended=True, random_state=0, verbose=False) @ whitener)
 
 
-PEERS = {"MNE": by_mne, "Picard-O": by_picard, "FastICA": by_fastica}
+# With the most channels at which each ends within a minute.
+PEERS = {"FastICA": (by_fastica, 256), "Picard-O": (by_picard, 128), "MNE": (by_mne, 32)}
 
 
 def make_problem(channels: int, samples: int, seed: int) -> tuple[Array, Array]:
@@ -69,36 +77,38 @@ def timed(work: Callable[[], T]) -> tuple[float, T]:
             return min(times), result
 
 
-def run_ours(program: Path, observations: Array, options: list[str]) -> tuple[float, Array]:
+def run_ours(programs: Path, observations: Array) -> tuple[float, float, Array]:
+    """The seconds of the library's call and of the command, and the unmixing matrix."""
     with tempfile.TemporaryDirectory() as folder:
-        recording, output = Path(folder, "recording.h5"), Path(folder, "separation.h5")
+        recording, raw, output = (f"{folder}/{name}" for name in ("recording.h5", "samples", "separation.h5"))
         with h5py.File(recording, "w") as file:
             file["signals"] = observations
-        command = [str(program), "separate", str(recording), "-o", str(output), "--threads", "1", *options]
+        observations.T.tofile(raw)
+        call = subprocess.check_output([programs / "separate_call", *map(str, observations.shape), raw])
+        command = [str(programs / "icasweep"), "separate", recording, "-o", output, "--threads", "1"]
         seconds, _ = timed(partial(subprocess.run, command, check=True, capture_output=True))
         with h5py.File(output) as file:
-            return seconds, file["unmixing"][()]
+            return float(call.split()[0]), seconds, file["unmixing"][()]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("program", type=Path, help="the built icasweep")
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--peers", nargs="*", choices=list(PEERS), default=list(PEERS))
-    arguments, options = parser.parse_known_args()
-    print("| Channels × samples | Solver | Seconds | Times ours | Amari index |\n|---|---|---|---|---|")
+    parser.add_argument("programs", type=Path, help="the folder of icasweep and separate_call")
+    parser.add_argument("--seed", type=int, default=2)
+    arguments = parser.parse_args()
+    print("| Channels × samples | Call, s | Command, s | Amari index |", " | ".join(PEERS), "|")
+    print("|---" * (4 + len(PEERS)) + "|")
     for channels, samples in SIZES:
         mixing, observations = make_problem(channels, samples, arguments.seed)
-        centred = observations - observations.mean(axis=1, keepdims=True)
-        variances, axes = np.linalg.eigh(centred @ centred.T / samples)
-        whitener = axes.T / np.sqrt(variances)[:, None]
-        results = {"icasweep": run_ours(arguments.program, observations, options)}
-        for name in arguments.peers:
-            seconds, rotation = timed(partial(PEERS[name], whitener @ centred))
-            results[name] = seconds, rotation @ whitener
-        for name, (seconds, unmixing) in results.items():
-            ratio, amari = seconds / results["icasweep"][0], amari_index(unmixing, mixing)
-            print(f"| {channels} × {samples:,} | {name} | {seconds:.3g} | {ratio:.1f} | {amari:.5f} |", flush=True)
+        call, command, unmixing = run_ours(arguments.programs, observations)
+        cells = [f"{channels} × {samples:,}", f"{call:.3g}", f"{command:.3g}", f"{amari_index(unmixing, mixing):.5f}"]
+        for solve, most_channels in PEERS.values():
+            if channels > most_channels:
+                cells.append("")
+                continue
+            seconds, unmixing = timed(partial(solve, observations))
+            cells.append(f"{seconds / call:.1f}×, {amari_index(unmixing, mixing):.5f}")
+        print("|", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":

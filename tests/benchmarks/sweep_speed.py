@@ -5,6 +5,7 @@ python sweep_speed.py BIN_FOLDER [peers] [shapes] [scaling]
 
 import importlib.util
 import json
+import math
 import os
 import statistics
 import subprocess
@@ -16,6 +17,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 ONE_CORE = ("taskset", "-c", str(max(os.sched_getaffinity(0))))
+AVX2 = {"ICASWEEP_INSTRUCTION_SET": "AVX2", "XLA_FLAGS": "--xla_cpu_max_isa=AVX2", "ONEDNN_MAX_CPU_ISA": "AVX2"}
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,7 @@ class Timing:
 class Bench:
     def __init__(self, programs: Path) -> None:
         self.programs = programs
+        self.environment = dict(os.environ)
 
     def run(self, case: Case, launcher: Sequence[str] = ONE_CORE, options: Sequence[str] = ()) -> Timing:
         with tempfile.TemporaryDirectory() as folder:
@@ -76,7 +79,9 @@ class Bench:
                 *options,
             ]
             start = time.perf_counter()
-            process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+            process = subprocess.Popen(
+                command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=self.environment
+            )
             _, status, usage = os.wait4(process.pid, 0)
             seconds = time.perf_counter() - start
             if status != 0:
@@ -86,7 +91,7 @@ class Bench:
     def sized(self, case: Case) -> Case:
         if case.trials:
             return case
-        probe = self.run(replace(case, trials=8))
+        probe = self.run(replace(case, trials=4))
         while probe.seconds < case.seconds / 8:
             probe = self.run(replace(case, trials=probe.case.trials * 4))
         return replace(case, trials=8 * max(1, round(probe.case.trials / 8 * case.seconds / probe.seconds)))
@@ -96,7 +101,7 @@ class Bench:
         return min(self.run(case).per_step() for _ in range(2))
 
     def number_from(self, *command: object) -> float:
-        return float(subprocess.check_output([*ONE_CORE, *map(str, command)], text=True))
+        return float(subprocess.check_output([*ONE_CORE, *map(str, command)], text=True, env=self.environment))
 
     def eigen(self, case: Case) -> float:
         return min(self.number_from(self.programs / "eigen_loop", case.d, case.batch_size) for _ in range(2))
@@ -105,6 +110,8 @@ class Bench:
 def cell_text(cell: object) -> str:
     if not isinstance(cell, float):
         return str(cell)
+    if math.isnan(cell):
+        return "-"
     return f"{cell:.3g}" if cell < 999 else f"{cell:,.0f}"
 
 
@@ -119,28 +126,37 @@ def header(*names: str) -> None:
 
 
 def peers(bench: Bench) -> None:
-    peak = bench.number_from(bench.programs / "fma_peak")
-    print(f"\nThe core's peak is {peak:.0f} GFLOP/s.")
-    header("d", "L", "Runs", "ns per step", "× Eigen", "× JAX", "% of peak")
-    cases = [Case(), Case(batch_size=100), Case(runs=2), Case(3), Case(4), Case(8), Case(32, 100, iterations=2000)]
-    for case in cases:
-        ours = bench.step_time(case)
-        jax: object = "no JAX"
-        if importlib.util.find_spec("jax"):
-            script = Path(__file__).with_name("jax_peer.py")
-            jax = bench.number_from(sys.executable, script, case.d, case.batch_size, case.runs) / ours
-        row(case.d, case.batch_size, case.runs, ours, bench.eigen(case) / ours, jax, 100 * case.flops() / ours / peak)
+    laplace: dict[str, object] = {"nonlinearity": "tanh", "source_kurtosis": 3}
+    cases = [Case(), *(Case(d, fixed=laplace) for d in (2, 3, 4)), Case(8), Case(8, fixed=laplace)]
+    cases += [Case(32, 100, iterations=2000, fixed=laplace), Case(128, 256, trials=1, iterations=1500, fixed=laplace)]
+    version = subprocess.check_output([bench.programs / "icasweep", "--version"], text=True)
+    for limits in ({}, AVX2) if "AVX-512" in version else ({},):
+        bench.environment = {**os.environ, **limits}
+        peak = bench.number_from(bench.programs / "fma_peak")
+        print(f"\nWith {'AVX2' if limits else 'the best instruction set'}, the core's peak is {peak:.0f} GFLOP/s.")
+        header("d", "L", "Score", "ns per step", "JAX", "× JAX", "% of peak")
+        for case in map(bench.sized, cases):
+            score = case.fixed.get("nonlinearity", "cubic")
+            before = bench.run(case).per_step()
+            jax = math.nan
+            if importlib.util.find_spec("jax"):
+                script = Path(__file__).with_name("jax_peer.py")
+                jax = bench.number_from(sys.executable, script, case.d, case.batch_size, case.runs, score)
+            ours = min(before, bench.run(case).per_step())
+            row(case.d, case.batch_size, score, ours, jax, jax / ours, 100 * case.flops() / ours / peak)
+    bench.environment = dict(os.environ)
 
 
 def shapes(bench: Bench) -> None:
     header("Shape", "ns per step", "× Eigen")
     sizes = {
-        **{f"d = {d}": Case(d, iterations=5000) for d in (5, 6, 7, 12, 16, 24)},
+        **{f"d = {d}": Case(d, iterations=5000) for d in (2, 3, 4, 5, 8, 12, 16, 24)},
         "d = 64": Case(64, iterations=1000),
         "d = 256": Case(256, runs=8, iterations=300),
         "d = 256, L = 1,000": Case(256, 1000, runs=2, trials=2, iterations=200),
         "L = 1": Case(batch_size=1),
         "L = 1,000": Case(batch_size=1000, iterations=2000),
+        "2 runs for each trial": Case(runs=2),
         "3 trials of 10,000 cells": Case(runs=20_000, trials=3),
         "One trial of 10⁸ iterations": Case(runs=2, trials=1, iterations=10**8),
     }
@@ -153,9 +169,9 @@ def shapes(bench: Bench) -> None:
     plain = [Case(d, seconds=1.5) for d in dimensions]
     base = [bench.step_time(case) for case in plain]
     settings: dict[str, dict[str, object]] = {
+        "Double precision": {"precision": "double"},
         "Whiteness": {"whiteness": True},
         "tanh": {"nonlinearity": "tanh"},
-        "Logistic": {"nonlinearity": "logistic"},
         "Extended": {"nonlinearity": "extended"},
         "Kurtosis −1.7": {"source_kurtosis": -1.7},
         "Kurtosis 3": {"source_kurtosis": 3},

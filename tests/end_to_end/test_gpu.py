@@ -49,7 +49,7 @@ def test_ranks_take_the_cards_in_turn_and_each_card_counts_once(tmp_path, variab
     sweep = {"trials": 192, "iterations": 5, "record": {"ici_trials": 0, "unmixing_trials": 0}}
     path = write_sweep(tmp_path / "sweep.json", {**sweep, "fixed": {"mixing": {"rotation": 30}}})
     result = run_on_loops(path, tmp_path / "out.h5", launcher=[*mpirun(ranks), "sh", "-c", rename, "sh"])
-    assert f"on {ranks} MPI ranks and {cards} GPU" in result.stderr
+    assert f"on {ranks} MPI ranks with {2 * ranks} threads and {cards} GPU" in result.stderr
     assert f"tiles: {cards}\n" in result.stdout
 
 
@@ -109,3 +109,11 @@ def test_the_daemons_of_mpirun_ask_slurm_for_all_the_gpus_of_their_nodes(tmp_pat
     script = icasweep(*arguments, "--device", "cuda", "--dry-run", "--launcher", f"sh -c '{launcher}'").stdout
     job = {"PATH": os.environ["PATH"], "SLURM_NTASKS": "7", "SLURM_GPUS_PER_TASK": "1", "SLURM_GPUS_ON_NODE": "2"}
     assert subprocess.check_output(["bash", "-c", script], env={**job, **variables}, text=True).strip() == requests
+
+
+def test_each_of_many_families_gets_a_tile_as_large_as_its_trials(tmp_path):
+    # The writer alone would take 2^20 results at a time, which is two thirds of these trials.
+    grid = {"source_kurtosis": [-1.2, -2, 0], "threshold": {"linspace": [0.01, 0.02, 128]}}
+    sweep = {"trials": 2048, "iterations": 1, "record": "none", "fixed": {"mixing": {"rotation": 30}}, "grid": grid}
+    result = run_on_loops(write_sweep(tmp_path / "sweep.json", sweep), tmp_path / "out.h5")
+    assert "tiles: 3\n" in result.stdout

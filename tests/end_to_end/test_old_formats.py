@@ -69,9 +69,12 @@ def test_an_extension_equals_a_fresh_run(name, tmp_path):
         old_results = np.isin(file["status"][()], [1, 2, 3]).sum()
     sweep["trials"] *= 2
     expected = RESULT_VARIABLES[:3]
+    # A released sweep names no precision, and goes on in the file's.
+    fresh = {**sweep, "fixed": {"precision": "double", **sweep["fixed"]}}
     assert result_bits(run_sweep(tmp_path, sweep), expected) == result_bits(
-        run_sweep(tmp_path, sweep, name="new"), expected
+        run_sweep(tmp_path, fresh, name="new"), expected
     )
+    assert "nothing to compute" in icasweep("run", write_sweep(tmp_path / "sweep.json", sweep), "-o", path).stderr
     writers = strict_json(icasweep("status", path, "--json").stdout)["writers"]
     assert [writer["results"] for writer in writers] == [old_results, old_results]
 
@@ -99,3 +102,13 @@ def test_a_separation_opens_and_is_found_again(tmp_path):
     icasweep("separate", DATA / "signals.csv", "-o", tmp_path / "new.h5")
     with h5py.File(path) as old, h5py.File(tmp_path / "new.h5") as new:
         np.testing.assert_allclose(new["sources"], old["sources"], atol=1e-4)
+
+
+def test_precisions_are_never_mixed_in_one_cell(tmp_path):
+    path, sweep = copy_of("format_1/drawn", tmp_path)
+    given = write_sweep(tmp_path / "given.json", sweep)
+    assert "nothing to compute" in icasweep("run", given, "-o", path).stderr
+    assert "precision = double" in icasweep("run", given, "-o", path, "--set", "precision=mixed", expect=2).stderr
+    script = icasweep("submit", given, "-o", path, "--set", "trials=9", "-n", 2, "-t", 5, "--dry-run").stdout
+    assert '"precision":"double"' in script
+    icasweep("run", given, "-o", path, "--set", 'precision=["mixed","double"]')

@@ -124,7 +124,8 @@ def test_a_terminal_gets_a_bar_with_rate_and_time_left(tmp_path):
         shown += os.read(terminal, 4096)
     os.write(terminal, b"\x03")
     assert os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]) == 75
-    assert b"Stopped by Ctrl-C" in os.read(terminal, 4096)
+    while b"Stopped by Ctrl-C" not in shown:  # reading past the end raises an error
+        shown += os.read(terminal, 4096)
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <chrono>
+#include <future>
 #include <string_view>
 
 #include "solver/cuda/gpu.hpp"
@@ -43,6 +44,8 @@ void check_bits(Gpu& gpu, Tally& tally) {
         tally.check(same_results(gpu, runs, trials, {{0, 1, 5, 12}, 9, 5}),
                     fmt::format("d = {}, L = {}, {}, whiteness {}", shape.dimension, shape.batch_size,
                                 score_names[score], whiteness));
+        tally.check(same_results(gpu, examples::in_double(runs), {3, 3}, {{0, 12}, 9, 5}),
+                    "the same in double precision");
       }
     }
     const auto runs = examples::varied_runs(shape, Score::cubic, false, kick_kind_names.size());
@@ -58,6 +61,8 @@ void check_bits(Gpu& gpu, Tally& tally) {
   for (Run& run : runs) run.options.iterations = 4000;
   tally.check(same_results(gpu, runs, {0, 12}, {{0, 10, 100, 4000}, 100, 100}), "whole trials");
   tally.check(same_results(gpu, {runs[2]}, {5, 1}, {}), "a single thread");
+  auto other_tile = std::async(std::launch::async, [&] { return same_results(gpu, runs, {20, 3}, {}); });
+  tally.check(same_results(gpu, examples::in_double(runs), {0, 3}, {}) && other_tile.get(), "two tiles at once");
 
   int reports = 0;
   for (Run& run : runs) run.options.iterations = 2'000'000'000;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <map>
+#include <mutex>
 #include <span>
 #include <stdexcept>
 #include <vector>
@@ -22,22 +23,30 @@ class LoopDevice final : public Device {
   // So little that every trial takes several stretches, and some tiles several parts.
   std::size_t batch_bytes() const override { return 16'000; }
 
+  std::int64_t ample_threads() const override { return 3; }
+
+  void wait() override {}
   // Fresh memory holds NaN, and is followed by a fence that no stage may touch.
   void* allocate(std::size_t bytes) override {
     std::vector<std::byte> block(bytes + fence_bytes, unwritten);
     const void* address = block.data();
+    const std::lock_guard lock(mutex_);
     return blocks_.emplace(address, std::move(block)).first->second.data();
   }
-  void release(void* memory) noexcept override { blocks_.erase(memory); }
+  void release(void* memory) noexcept override {
+    const std::lock_guard lock(mutex_);
+    blocks_.erase(memory);
+  }
   void upload(void* to, const void* from, std::size_t bytes) override { std::memcpy(owned(to, bytes), from, bytes); }
   void download(void* to, const void* from, std::size_t bytes) override { std::memcpy(to, owned(from, bytes), bytes); }
 
   void launch(Stage stage, const Launch& launch, std::int64_t threads) override {
+    const std::lock_guard lock(mutex_);
     // A real device could not read the host's memory.
-    for (const void* address :
-         std::initializer_list<const void*>{launch.gaussian.pieces, launch.paths, launch.thresholds, launch.starts,
-                                            launch.states, launch.algorithm_states, launch.watches, launch.ticks,
-                                            launch.batches, launch.attempts, launch.summaries}) {
+    for (const void* address : std::initializer_list<const void*>{
+             launch.gaussian.pieces, launch.paths, launch.thresholds, launch.starts, launch.states,
+             launch.algorithm_states, launch.watches, launch.working_watches, launch.ticks, launch.batches,
+             launch.attempts, launch.summaries}) {
       if (address != nullptr) owned(address, 1);
     }
     for (const DeviceTrace& trace : std::span(launch.traces, launch.trace_count)) {
@@ -64,6 +73,7 @@ class LoopDevice final : public Device {
   static constexpr std::byte unwritten{0xFF};
 
   void* owned(const void* address, std::size_t bytes) {
+    const std::lock_guard lock(mutex_);
     const auto found = blocks_.find(address);
     if (found == blocks_.end() || bytes + fence_bytes > found->second.size()) {
       throw std::logic_error("not the device's memory");
@@ -73,6 +83,7 @@ class LoopDevice final : public Device {
 
   bool faulty_;
   int index_;
+  std::recursive_mutex mutex_;
   std::map<const void*, std::vector<std::byte>> blocks_;
 };
 

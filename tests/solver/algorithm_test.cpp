@@ -46,9 +46,9 @@ void check_hebbian(Layout layout, int batch_size) {
   MatrixXd w = MatrixXd::Identity(d, d), covariance = MatrixXd::Zero(d, d);
   for (std::int64_t n = 1; n <= 10; ++n) {
     MatrixXd sources = source_batch(problem, {}, n, batch_size);
-    REQUIRE(scalar::iterate<Hebbian>(run, Rule{Score::tanh, false},
-                                     scalar::SampleBatch<Layout>{{sources.data(), layout}, batch_size}, 1, n,
-                                     [](std::int64_t) {}, {{scratch.data(), layout}, scalar::scratch_rows(d)}));
+    scalar::update<Hebbian>(run, Rule{Score::tanh, false},
+                            scalar::SampleBatch<Layout>{{sources.data(), layout}, batch_size}, {n, 0},
+                            scalar::Scratch<Layout>{{scratch.data(), layout}, scalar::scratch_rows(d)});
     const MatrixXd x = dense::product(mixing, sources), y = dense::product(w, x);
     const MatrixXd response = reference::tanh_of(y) - y.array().square() / 2;
     covariance += (dense::product(x, x.transpose()) / batch_size - covariance) / n;

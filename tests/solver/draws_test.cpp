@@ -159,5 +159,13 @@ TEST_CASE("a schedule gives the same terms early and late") {
   }
 }
 
+TEST_CASE("a table made by interpolation is the very table made from the law") {
+  for (int step = 0; step <= 300; ++step) {
+    const double kurtosis = std::pow(1e4, step * step / 9e4) - 2.1;
+    CAPTURE(kurtosis);
+    REQUIRE(quantile_table(kurtosis) == quantile_table(kurtosis, true));
+  }
+}
+
 }  // namespace
 }  // namespace icasweep

@@ -81,6 +81,11 @@ inline bool same_bits(const TileResults& a, const TileResults& b) {
   return a.summaries == b.summaries && std::ranges::equal(a.traces, b.traces, same_trace);
 }
 
+inline std::vector<Run> in_double(std::vector<Run> runs) {
+  for (Run& run : runs) run.options.precision = Precision::full;
+  return runs;
+}
+
 inline std::vector<Run> with_momentum(std::vector<Run> runs) {
   for (Run& run : runs) run.options.algorithm = "momentum";
   runs.back().options.constants["momentum"] = 0.5;

@@ -26,6 +26,8 @@ std::set<CodePath> some_code_paths() {
         run.problem.samples = std::make_shared<SampleSet>(SampleSet{shape.dimension, 64, turn % 7 == 6 ? 32 : 0, {}});
       if (run.problem.judge() == Judge::held_out) run.problem.source_variance = {1};
       paths.emplace(run);
+      run.options.precision = Precision::full;
+      paths.emplace(run);
     }
   }
   return paths;

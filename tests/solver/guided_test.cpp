@@ -62,6 +62,7 @@ TEST_CASE("the guided kick follows the reference until it stops") {
           {RandomMixing{2, 3}, {trial == 5 ? 0 : -1.2}},
           {.step_size = trial % 2 == 0 ? 0.2 : 0.001, .batch_size = 250, .iterations = 400, .whiteness = trial >= 4}};
       run.options.kick = {.kind = KickKind::guided, .times = Schedule([=](std::int64_t k) { return spacing * k; })};
+      run.options.precision = Precision::full;
       const reference::Path path = reference::solve(run, {1, trial});
       double worst = 0;
       solve(run.problem, run.options, {1, trial}, [&](const Iterate& now) {

@@ -1,4 +1,4 @@
-#include <hwy/targets.h>
+
 
 #include <Eigen/LU>
 #include <numbers>
@@ -106,9 +106,9 @@ TEST_CASE("the solver follows the reference on recorded sources") {
   for (const examples::Shape shape : examples::shapes) {
     CAPTURE(shape.dimension, shape.batch_size);
     const Run run = recorded_runs(shape, Score::cubic, false, 0)[1];
-    // Rounding errors of 1e-16 grow over a few hundred operations; a wrong sample would show at 1e-3.
+    // Rounding errors of 1e-7 grow over a few hundred operations; a wrong sample would show at 1e-3.
     CHECK(reference::distance(solve(run.problem, run.options, {7, 4}).unmixing,
-                              reference::solve(run, {7, 4}).unmixing.back()) < 1e-10);
+                              reference::solve(run, {7, 4}).unmixing.back()) < 1e-6);
   }
 }
 
@@ -152,11 +152,10 @@ TEST_CASE("results on recordings depend on neither the tile, the traces nor the 
       CHECK(solve(runs.back().problem, runs.back().options, {7, 10}) == whole.summaries.back());
       CHECK(std::ranges::equal(solve_tile(runs, 7, {1, 2}).value().summaries,
                                std::span(whole.summaries).subspan(runs.size(), 2 * runs.size())));
-      for (const std::int64_t target : std::array<std::int64_t, 2>{HWY_AVX2, HWY_SCALAR | HWY_EMU128}) {
-        if ((hwy::SupportedTargets() & target) == 0) continue;
-        hwy::SetSupportedTargetsForTest(target);
+      for (const std::string& name : instruction_sets()) {
+        use_instruction_set(name);
         const TileResults other = solve_tile(runs, 7, {0, 11}, recording).value();
-        hwy::SetSupportedTargetsForTest(0);
+        use_instruction_set("");
         CHECK(examples::same_bits(other, whole));
       }
     }

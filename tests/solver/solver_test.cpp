@@ -1,5 +1,3 @@
-#include <hwy/targets.h>
-
 #include <map>
 #include <random>
 
@@ -24,8 +22,11 @@ void for_each_family(std::size_t kick_kinds, Check check) {
       for (const bool whiteness : {false, true}) {
         CAPTURE(shape.dimension, shape.batch_size, score, whiteness);
         const std::vector<Run> runs = varied_runs(shape, static_cast<Score>(score), whiteness, kick_kinds);
-        check(runs);
-        if ((shape.batch_size + score) % 2 == 0) check(examples::with_momentum(runs));
+        for (const std::vector<Run>& in_precision : {runs, examples::in_double(runs)}) {
+          CAPTURE(in_precision[0].options.precision);
+          check(in_precision);
+          if ((shape.batch_size + score) % 2 == 0) check(examples::with_momentum(in_precision));
+        }
       }
     }
   }
@@ -37,13 +38,15 @@ TileResults solved(std::span<const Run> runs, TrialRange trials, const TraceOpti
 
 // Rounding errors of 1e-16 grow over a few hundred operations; a wrong term would show at 1e-6 or more.
 constexpr double tolerance = 1e-10;
+// In float32 they are 1e-7, and tanh is right to 3e-7.
+double tolerance_for(const Run& run) { return family_of(run).precision == Precision::full ? tolerance : 1e-5; }
 
-void check_agreement(const TrialSummary& actual, const TrialSummary& expected) {
+void check_agreement(const TrialSummary& actual, const TrialSummary& expected, const Run& run) {
   CHECK(actual.status == expected.status);
   CHECK(actual.first_hit == expected.first_hit);
   CHECK(actual.settled_at == expected.settled_at);
-  CHECK(actual.final_ici == Approx(expected.final_ici).epsilon(100 * tolerance));
-  CHECK(actual.final_amari == Approx(expected.final_amari).epsilon(100 * tolerance));
+  CHECK(actual.final_ici == Approx(expected.final_ici).epsilon(100 * tolerance_for(run)));
+  CHECK(actual.final_amari == Approx(expected.final_amari).epsilon(100 * tolerance_for(run)));
 }
 
 TEST_CASE("the reference makes an update worked by hand") {
@@ -68,7 +71,7 @@ TEST_CASE("the solver follows the reference for every algorithm, score, rule and
       // The first trial is in a full vector, and the last is one too many for it.
       const std::int64_t trial = r % 2 == 0 ? 0 : 8;
       const reference::Path path = reference::solve(runs[r], {7, 3 + trial});
-      check_agreement(tile.summaries[trial * runs.size() + r], path.summary);
+      check_agreement(tile.summaries[trial * runs.size() + r], path.summary, runs[r]);
       double worst = 0;
       solve(runs[r].problem, runs[r].options, {7, 3 + trial}, [&](const Iterate& now) {
         if (now.measures.status != Status::diverged)
@@ -76,7 +79,7 @@ TEST_CASE("the solver follows the reference for every algorithm, score, rule and
       });
       // A guided kick makes hundreds of rotations, which the reference finds another way.
       const auto& kick = runs[r].options.kick;
-      CHECK(worst < (kick && kick->kind == KickKind::guided ? 100 : 1) * tolerance);
+      CHECK(worst < (kick && kick->kind == KickKind::guided ? 100 : 1) * tolerance_for(runs[r]));
     }
   });
 }
@@ -87,7 +90,7 @@ TEST_CASE("the solver follows the reference at d = 256") {
     run.options.iterations = 2;
     run.options.kick = KickOptions{.size = 0.01};
     CHECK(reference::distance(solve(run.problem, run.options).unmixing, reference::solve(run, {}).unmixing.back()) <
-          tolerance);
+          tolerance_for(run));
   }
 }
 
@@ -100,7 +103,8 @@ TEST_CASE("first hit, settling and divergence follow the reference over whole tr
   const TileResults tile = solved(runs, {0, 12});
   std::map<Status, int> seen;
   for (std::size_t i = 0; i < tile.summaries.size(); ++i) {
-    check_agreement(tile.summaries[i], reference::solve(runs[i % 2], {7, static_cast<std::int64_t>(i / 2)}).summary);
+    check_agreement(tile.summaries[i], reference::solve(runs[i % 2], {7, static_cast<std::int64_t>(i / 2)}).summary,
+                    runs[i % 2]);
     ++seen[tile.summaries[i].status];
   }
   CHECK(seen.size() == 3);
@@ -111,7 +115,7 @@ TEST_CASE("the extended score turns its signs as the reference does, and separat
   run.problem = {MatrixXd{{1, 0.5, 0.2}, {0.3, 1, 0.4}, {0.1, 0.6, 1}}, {-1.2, 3, -2}};
   run.options = {.step_size = 0.02, .batch_size = 50, .iterations = 1500, .score = Score::extended};
   const Solution solution = solve(run.problem, run.options);
-  check_agreement(solution, reference::solve(run, {}).summary);
+  check_agreement(solution, reference::solve(run, {}).summary, run);
   CHECK(solution.status == Status::settled);
 }
 
@@ -148,17 +152,17 @@ TEST_CASE("more runs than one pack holds give the results of each alone") {
 
 TEST_CASE("every instruction set gives the same bits") {
   const TraceOptions recording{{0, 1, 5, 12}, 100, 100};
-  const std::int64_t supported = hwy::SupportedTargets();
+
   for_each_family(kick_kind_names.size(), [&](const std::vector<Run>& runs) {
     const TrialRange trials{0, runs[0].problem.dimension() > 8 ? 2 : 9};
     const TileResults best = solved(runs, trials, recording);
-    for (const std::int64_t target : std::array<std::int64_t, 2>{HWY_AVX2, HWY_SCALAR | HWY_EMU128}) {
-      if ((supported & target) == 0) continue;
-      hwy::SetSupportedTargetsForTest(target);
+    for (const std::string& name : instruction_sets()) {
+      if (name == instruction_sets().front()) continue;
+      use_instruction_set(name);
       const std::string used = instruction_sets().front();
       const TileResults other = solved(runs, trials, recording);
-      hwy::SetSupportedTargetsForTest(0);
-      REQUIRE(used == (target == HWY_AVX2 ? "AVX2" : "scalar"));
+      use_instruction_set("");
+      REQUIRE(used == name);
       CHECK(same_bits(other, best));
     }
   });

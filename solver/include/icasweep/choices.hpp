@@ -34,6 +34,13 @@ enum class Start : std::uint8_t {
 };
 inline constexpr std::array<std::string_view, 3> start_names{"identity", "random", "whitening"};
 
+// Either way, W is summed, kicked and measured in float64.
+enum class Precision : std::uint8_t {
+  mixed,  // samples, scores and gradients are float32, unless a run's own parameters make that unsafe
+  full,   // they are float64
+};
+inline constexpr std::array<std::string_view, 2> precision_names{"mixed", "double"};
+
 // How trials are judged, which follows from their problem.
 enum class Judge : std::uint8_t {
   known_sources,  // by W A, after every update

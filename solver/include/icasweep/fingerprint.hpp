@@ -15,7 +15,7 @@ class CodePath {
   // Near dimensions share their code on a CPU, and so a path, unless it is to be `exact`.
   explicit CodePath(const Run& run, bool exact = false);
 
-  // Such as "infomax cubic plain d=2 L=35 additive uniform".
+  // Such as "infomax cubic plain d=2 L=35 additive uniform mixed".
   std::string name() const;
   // Short runs, a family to a tile, that between them reach all of that code.
   std::vector<std::vector<Run>> probes() const;
@@ -30,6 +30,7 @@ class CodePath {
   int algorithm_ = 0;
   Score score_ = Score::cubic;
   bool whiteness_ = false;
+  Precision precision_ = Precision::mixed;
   int dimension_ = 2;
   int batch_size_ = 1;
   unsigned laws_ = 0;        // a bit for each way of making a law

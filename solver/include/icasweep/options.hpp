@@ -45,6 +45,7 @@ struct SolverOptions {
   // One of algorithms(), and those of its constants that are not to have their defaults.
   std::string algorithm = "infomax";
   std::map<std::string, double, std::less<>> constants{};
+  Precision precision = Precision::mixed;
 
   bool operator==(const SolverOptions&) const = default;
 };

@@ -29,6 +29,7 @@ struct Family {
   bool whiteness = false;
   std::shared_ptr<const SampleSet> samples{};  // if they are recorded ones
   int algorithm = 0;                           // in algorithms()
+  Precision precision = Precision::mixed;      // that its runs get, which is not always the one that they ask for
 
   int dimension() const { return static_cast<int>(source_kurtosis.size()); }
   // Whether updates are made from the batches' moments, which runs share, rather than from their samples. The two
@@ -82,13 +83,13 @@ struct TileResults {
 
 // Up to this many sources, a vector holds several runs or trials, which cost no more than one. Above it, each run
 // fills vectors by itself. Measured: near here the two are equally fast.
-inline constexpr int largest_lane_dimension = 20;
+inline constexpr int largest_lane_dimension = 24;
 
-// Called about once a millisecond with the share of the tile that is done. Returning false abandons the tile.
+// Called every few milliseconds with the share of the tile that is done. Returning false abandons the tile.
 using KeepGoing = std::function<bool(double)>;
 
 // Solves every run on every trial of the range; gives nothing if abandoned. The runs must be of one family.
-// A result depends on its own run and trial alone. Vectors are full when trials.count is a multiple of 8, or when
+// A result depends on its own run and trial alone. Vectors are full when trials.count is a multiple of 16, or when
 // there are many runs. Samples cost little from about 32 runs up. Adjacent runs that differ only in their thresholds
 // cost little more than one.
 std::optional<TileResults> solve_tile(std::span<const Run> runs, std::uint64_t seed, TrialRange trials,
@@ -96,5 +97,7 @@ std::optional<TileResults> solve_tile(std::span<const Run> runs, std::uint64_t s
 
 // The instruction sets that this build and this processor both have, best first. The solver uses the first.
 std::vector<std::string> instruction_sets();
+// Leaves out those that are better than this one; none, if the name is empty. All give the same results.
+void use_instruction_set(std::string_view name);
 
 }  // namespace icasweep
