@@ -30,4 +30,6 @@ dependencies:
   - pytest
   - python
   - scipy
+  - scikit-learn
+  - python-picard
   - xarray

@@ -31,7 +31,8 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "Runs infomax with and without random kicks over a grid of parameters,\non a laptop or under MPI, and reports where the kicks help.")
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS openmpi-bin)
+# The last two compile plug-ins.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "openmpi-bin, g++, libhwy-dev")
 # For programs that link the solver.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libeigen3-dev, libfmt-dev")
 include(CPack)

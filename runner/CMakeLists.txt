@@ -17,7 +17,7 @@ target_link_libraries(icasweep_runner PUBLIC icasweep_analysis icasweep_gpu
 
 # What belongs to a whole process: its terminal, its signals, its exit code and its place in an MPI job.
 add_library(icasweep_console STATIC
-  console/progress.cpp console/run_process.cpp console/stop.cpp
+  console/crash.cpp console/progress.cpp console/run_process.cpp console/stop.cpp
   mpi/mpi_crew.cpp mpi/postbox.cpp mpi/worker_rank.cpp)
 icasweep_source_target(icasweep_console)
 target_link_libraries(icasweep_console PUBLIC icasweep_runner PRIVATE Boost::mpi Boost::serialization MPI::MPI_CXX)

@@ -1,10 +1,12 @@
 find_package(hwy REQUIRED)
 
 add_library(icasweep_solver STATIC
-  fingerprint.cpp job.cpp measures.cpp portable_math.cpp problem.cpp schedule.cpp solve.cpp
+  fingerprint.cpp job.cpp measures.cpp portable_math.cpp problem.cpp schedule.cpp score_formula.cpp solve.cpp
+  plug_ins/plug_in.cpp
   cpu/built_in_updates.cpp cpu/dispatch.cpp cpu/packing.cpp cpu/targets.cpp
   separation/chunks.cpp separation/fit.cpp separation/fixed_point.cpp
-  separation/refine.cpp separation/search.cpp separation/separate.cpp
+  separation/refine.cpp separation/refit.cpp
+  separation/search.cpp separation/separate.cpp
   separation/whitening.cpp separation/wide_kernels.cpp
   setup/dense.cpp setup/draws.cpp setup/precision.cpp
   setup/schedule_readers.cpp setup/trial_start.cpp setup/validate.cpp
@@ -19,7 +21,7 @@ target_compile_features(icasweep_solver PUBLIC cxx_std_20)
 # Eigen's allocator depends on -march unless this is fixed, and matrices cross the library's boundary.
 target_compile_definitions(icasweep_solver PUBLIC EIGEN_MAX_ALIGN_BYTES=64)
 target_link_libraries(icasweep_solver PUBLIC Eigen3::Eigen
-  PRIVATE fmt::fmt Threads::Threads $<BUILD_INTERFACE:Boost::headers>)
+  PRIVATE fmt::fmt Threads::Threads ${CMAKE_DL_LIBS} $<BUILD_INTERFACE:Boost::headers>)
 
 if(NOT ICASWEEP_SANITIZE)
   set_source_files_properties(cpu/built_in_updates.cpp cpu/dispatch.cpp separation/wide_kernels.cpp setup/dense.cpp
@@ -30,4 +32,5 @@ set_source_files_properties(cpu/built_in_updates.cpp cpu/dispatch.cpp separation
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_subdirectory(cuda)
+add_subdirectory(plug_ins)
 add_subdirectory(theory)

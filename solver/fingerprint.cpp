@@ -9,6 +9,7 @@
 
 #include "icasweep/portable_math.hpp"
 #include "solver/kernels/scalar.hpp"
+#include "solver/plug_ins/plug_in.hpp"
 
 namespace icasweep {
 namespace {
@@ -79,6 +80,8 @@ CodePath::CodePath(const Run& run, bool exact) : judge_(run.problem.judge()) {
   Family family = family_of(run);
   const int d = family.dimension();
   algorithm_ = family.algorithm;
+  plug_in_ = family.plug_in;
+  formula_ = family.formula;
   score_ = family.score;
   whiteness_ = family.whiteness;
   precision_ = family.precision;
@@ -115,6 +118,8 @@ Run CodePath::typical_run() const {
   if (recorded_) problem.samples = probe_samples(dimension_, judge_);
   if (judge_ == Judge::held_out) problem.mixing = Eigen::MatrixXd(Eigen::MatrixXd::Identity(dimension_, dimension_));
   options.algorithm = algorithms()[algorithm_].name;
+  options.plug_in = plug_in_;
+  options.formula = formula_;
   options.step_size = 0.02;
   options.batch_size = batch_size_;
   options.iterations = 40;
@@ -133,9 +138,10 @@ std::vector<std::vector<Run>> CodePath::probes() const {
 
 std::string CodePath::name() const {
   const Problem problem = typical_run().problem;
-  std::string text =
-      fmt::format("{} {} {} d={} L={}", algorithms()[algorithm_].name, score_names.at(static_cast<int>(score_)),
-                  whiteness_ ? "white" : "plain", dimension_, batch_size_);
+  std::string text = fmt::format(
+      "{} {} {} d={} L={}", plug_in_ ? "plug-in " + plug_in_->digest() : std::string(algorithms()[algorithm_].name),
+      formula_ ? formula_->text() : score_names.at(static_cast<int>(score_)), whiteness_ ? "white" : "plain",
+      dimension_, batch_size_);
   for (const ProblemParameter& parameter : problem_parameters) {
     const std::set values(parameter.in(problem).begin(), parameter.in(problem).end());
     if (values != std::set{parameter.in(Problem()).front()})
@@ -153,6 +159,7 @@ std::string CodePath::fingerprint() const {
     const double plain = std::isnan(number) ? never : number;  // NaN has many spellings
     digest.process_bytes(&plain, sizeof plain);
   };
+  if (plug_in_) digest.process_bytes(plug_in_->source().data(), plug_in_->source().size());
   for (const std::vector<Run>& runs : probes()) {
     const TileResults results = solve_tile(runs, 1, {0, 1}, probe_traces).value();
     for (const Measure& measure : measures_of(runs.front().problem.judge())) {

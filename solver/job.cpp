@@ -53,7 +53,7 @@ Job::Job(std::span<const Run> tile_runs, std::uint64_t tile_seed, TrialRange til
       family(common_family(runs)),
       dimension(family.dimension()),
       judge(runs.front().problem.judge()),
-      needs(run_needs(family.algorithm, family.score, dimension)),
+      needs(run_needs(family.facts(), family.score, dimension)),
       kept(traces.traces(judge)),
       paths(paths_of(runs)),
       laws(family.source_kurtosis),
@@ -76,14 +76,9 @@ Job::Job(std::span<const Run> tile_runs, std::uint64_t tile_seed, TrialRange til
   }
 }
 
-RunNeeds run_needs(int algorithm, Score score, int dimension) {
-  const AlgorithmFacts& facts = algorithms()[algorithm];
-  return {facts.state_matrices * dimension, score == Score::extended ? sign_rows : 0, !facts.equivariant};
-}
-
 RunConstants run_constants(const SolverOptions& options) {
   RunConstants made{options.step_size / static_cast<double>(options.batch_size), options.max_norm.value_or(never), {}};
-  for (int index = 0; const AlgorithmConstant& constant : algorithms()[algorithm_number(options.algorithm)].constants) {
+  for (int index = 0; const AlgorithmConstant& constant : algorithm_of(options).constants) {
     const auto given = options.constants.find(constant.name);
     made.of_algorithm[index++] = given == options.constants.end() ? constant.default_value : given->second;
   }

@@ -40,7 +40,6 @@ class ProgressReporter {
   double operations_ = 0;
 };
 
-RunNeeds run_needs(int algorithm, Score score, int dimension);
 RunConstants run_constants(const SolverOptions& options);
 
 // Adjacent runs that differ only in their thresholds take the same path, which is followed once.
@@ -76,7 +75,11 @@ struct Job {
   std::function<void(const Iterate&)> observe;
   Eigen::MatrixXd* last_unmixing = nullptr;
 
-  UpdateForm form() const { return {family.algorithm, {family.score, family.whiteness}, family.uses_moments()}; }
+  UpdateForm form() const {
+    const auto formula = family.formula ? family.formula->instructions() : std::span<const ScoreInstruction>();
+    return {family.algorithm, {family.score, family.whiteness, formula}, family.uses_moments()};
+  }
+  double work_per_update() const { return family.facts().is_online() ? static_cast<double>(family.batch_size) : 0; }
   // How many of the tile's trials are below this number.
   std::int64_t trials_below(std::int64_t end) const {
     return std::clamp<std::int64_t>(end - trials.first, 0, trials.count);

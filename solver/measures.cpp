@@ -10,10 +10,10 @@ namespace {
 
 TrialSummary measures_of_transfer(Eigen::MatrixXd transfer) {
   const scalar::LaneLayout<int> layout{static_cast<int>(transfer.rows())};
-  std::vector<double> space(static_cast<std::size_t>(scalar::scratch_rows(layout.size)) * layout.size);
+  std::vector<double> space(static_cast<std::size_t>(scratch_rows(layout.size)) * layout.size);
   TrialSummary summary;
   scalar::measure_known_sources<scalar::LaneLayout<int>>({transfer.data(), layout}, true, scalar::NoteIn{summary},
-                                                         {{space.data(), layout}, scalar::scratch_rows(layout.size)});
+                                                         {{space.data(), layout}, scratch_rows(layout.size)});
   return summary;
 }
 

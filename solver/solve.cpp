@@ -6,17 +6,44 @@
 #include "icasweep/tile.hpp"
 #include "solver/job.hpp"
 #include "solver/kernels/scalar.hpp"
+#include "solver/plug_ins/plug_in.hpp"
 #include "solver/setup/precision.hpp"
 
 namespace icasweep {
 
 const std::vector<AlgorithmFacts>& algorithms() {
+  static constexpr AlgorithmConstant growth{
+      "refit_growth", "A batch method is fitted again once its samples have grown by this factor.", 1.25, 1.01, 1e6};
+  static constexpr std::array fastica{
+      growth, AlgorithmConstant{"fastica_tolerance",
+                                "A fit by fastica ends when no output turns by an angle with 1 - cos above this.", 1e-4,
+                                1e-15, 1}};
+  static constexpr std::array picard{
+      growth, AlgorithmConstant{"picard_tolerance", "A fit by picard ends when no entry of its gradient is above this.",
+                                1e-7, 1e-15, 1}};
   static const std::vector<AlgorithmFacts> facts = []<class... Each>(AlgorithmList<Each...>) {
-    return std::vector<AlgorithmFacts>{{Each::name, Each::constants, Each::state_matrices, Each::equivariant,
-                                        Each::has_short_cuts, Each::like_infomax}...};
+    const auto batch = [](std::string_view name, std::span<const AlgorithmConstant> constants, BatchMethod method) {
+      AlgorithmFacts made = declared_facts<Algorithm>();
+      made.name = name;
+      made.constants = constants;
+      made.equivariant = true;
+      made.has_step_size = false;
+      made.has_rule = method == BatchMethod::picard;
+      made.whitens = true;
+      made.batch_method = method;
+      return made;
+    };
+    return std::vector{declared_facts<Each>()..., batch("fastica", fastica, BatchMethod::fastica),
+                       batch("picard", picard, BatchMethod::picard)};
   }(scalar::Algorithms());
   return facts;
 }
+
+const AlgorithmFacts& algorithm_of(const SolverOptions& options) {
+  return options.plug_in ? options.plug_in->facts() : algorithms()[algorithm_number(options.algorithm)];
+}
+
+const AlgorithmFacts& Family::facts() const { return plug_in ? plug_in->facts() : algorithms()[algorithm]; }
 
 int algorithm_number(std::string_view name) {
   const auto found = std::ranges::find(algorithms(), name, &AlgorithmFacts::name);
@@ -27,24 +54,24 @@ int algorithm_number(std::string_view name) {
 // The lengths are where moments start to pay.
 bool Family::uses_moments() const {
   const int d = dimension();
-  return algorithms()[algorithm].has_short_cuts && score == Score::cubic && d <= 4 &&
-         batch_size >= (d == 2   ? 3
-                        : d == 3 ? 8
-                                 : 20);
+  return facts().has_short_cuts && score == Score::cubic && d <= 4 && batch_size >= (d == 2 ? 3 : d == 3 ? 8 : 20);
 }
 
 Family family_of(const Run& run) {
   const auto& [problem, options] = run;
+  const AlgorithmFacts& facts = algorithm_of(options);
   Family family{{},
                 options.batch_size,
                 options.iterations,
                 options.score,
-                options.whiteness,
+                facts.has_rule ? options.whiteness : facts.whitens,
                 problem.samples,
                 algorithm_number(options.algorithm)};
   for (int source = 0; source < problem.dimension(); ++source) {
     family.source_kurtosis.push_back(problem.kurtosis_of(source));
   }
+  family.formula = options.score == Score::typed ? options.formula : nullptr;
+  family.plug_in = options.plug_in;
   family.precision = precision_for(run, family);
   return family;
 }

@@ -7,9 +7,11 @@
 
 #include "analysis/summary/phrases.hpp"
 #include "analysis/summary/selection.hpp"
+#include "experiments/sweep/plug_ins.hpp"
 #include "experiments/text/wording.hpp"
 #include "icasweep/error.hpp"
 #include "icasweep/fingerprint.hpp"
+#include "solver/plug_ins/plug_in.hpp"
 
 namespace icasweep {
 namespace {
@@ -72,10 +74,19 @@ ReplayedTrial::ReplayedTrial(const ResultsReader& results, const ReplayOptions& 
   for (const std::size_t solver : selection.solvers()) names.push_back(sweep.solvers().values[solver].label);
   const bool all = options.solver.empty() || (options.solver == "both" && !sweep.names_solvers());
   Fingerprints fingerprints;
+  compile_plug_ins(sweep, options.plug_ins);
   for (Place place = cell; place < sweep.place_count(); place += sweep.cell_count()) {
     if (!selection.contains(place) || (!all && sweep.solver_name(place) != options.solver)) continue;
     places.push_back(place);
     const CodePath path(runs.emplace_back(results.stored_run(sweep, place)));
+    if (const auto& plug_in = runs.back().options.plug_in; plug_in && plug_in->libraries().empty()) {
+      throw InputError(
+          fmt::format("the solver {} runs the plug-in {}, and {}. Code in a results file is never run: name your own "
+                      "copy with --algorithm FILE, or choose another solver with --solver",
+                      sweep.solver_name(place), plug_in->facts().name,
+                      options.plug_ins.empty() ? "no file is named for it"
+                                               : "no file that is named has the text that it had then"));
+    }
     fingerprints[path.name()] = path.fingerprint();
   }
   if (runs.empty())
@@ -99,7 +110,10 @@ std::vector<std::string> replay(const ResultsReader& results, const ReplayedTria
     trace.end_run(run, summary);
     const std::string& name = trial.sweep.solver_name(trial.places[run]);
     const TrialSummary& expected = stored[trial.sweep.solver_of(trial.places[run])];
-    const auto differs = [&](const Measure& measure) { return summary.*measure.field != expected.*measure.field; };
+    const auto differs = [&](const Measure& measure) {
+      return summary.*measure.field != expected.*measure.field &&
+             !(measure.since_format > 1 && std::isnan(expected.*measure.field));
+    };
     if (has_result(expected.status) &&
         (summary.status != expected.status || std::ranges::any_of(results.stored_measures(), differs))) {
       throw std::runtime_error(fmt::format("the {} replay is not the file's trial: here it is {}, and there {}. {}",

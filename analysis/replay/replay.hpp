@@ -16,6 +16,8 @@ struct ReplayOptions {
   std::optional<std::int64_t> cell;
   std::int64_t trial = 0;
   std::string solver;  // empty for all
+  // The code in a results file is never run, so the user names the files that have it.
+  std::vector<std::filesystem::path> plug_ins;
 };
 
 // One trial of one cell, ready to run again.

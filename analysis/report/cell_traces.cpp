@@ -188,7 +188,7 @@ class TraceCollector {
 
   // Null where theory does not apply, and once it has had its share of the time.
   Json theory_part(Place place, const Run& run, std::int64_t trial) {
-    if (!theory_describes(run)) return {};
+    if (!theory_describes(run) || run.options.formula) return {};
     const auto* start = std::get_if<Start>(&run.options.initial);
     const bool varies = std::holds_alternative<RandomMixing>(run.problem.mixing) || (start && *start == Start::random);
     const TrialId id{sweep_.seed(), varies ? trial : 0};

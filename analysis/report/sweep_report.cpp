@@ -95,15 +95,16 @@ Json parameters_json(const Sweep& sweep, const Selection& selection) {
 
 // Some of the summary's columns. Those of the two solvers start with 0_ and 1_, and a word is stored as its place in a
 // list.
-Json columns_json(const Sweep& sweep, const CellList& cells) {
+Json columns_json(const Sweep& sweep, const CellList& cells, bool with_work) {
   Json table;
   for (const CellSummary* cell : cells) table["place"]["values"].push_back(cell->place());
   for (const Column& column : summary_columns(sweep)) {
     const auto has = [&](std::string_view part) { return column.name.find(part) != std::string::npos; };
     const bool is_limit = has("_low") || has("_high");
     const bool of_solver = has("_share") || (has("median_settled_at") && !has("samples")) ||
-                           column.name == "agreement" || (has("median_final") && !is_limit);
+                           column.name == "agreement" || ((has("median_final") || has("median_work")) && !is_limit);
     if (column.side ? !of_solver : has("p_value") || has("pending") || has("floor") || has("diverges")) continue;
+    if (has("work_") && !with_work) continue;
     Json& entry = table[(column.side ? fmt::format("{}_", *column.side) : "") + column.name];
     Json values, words;
     for (const CellSummary* cell : cells) {
@@ -127,17 +128,21 @@ Json ranking_json(const SweepSummary& summary) {
                     {"solver", summary.sweep.solver_name(rank.solver->place)},
                     {"place", rank.cell->place()},
                     {"samples", phrase::count(rank.samples())},
+                    {"work", phrase::count(rank.work())},
                     {"settings", rank.flagged() ? Json() : Json(phrase::settings(summary.sweep, rank.solver->place))}});
   }
   return rows;
 }
 
 // Thins the selection until its cells fit, keeping the one with which the page opens.
-Json grid_json(const Sweep& sweep, const std::vector<CellSummary>& all_cells, Selection& selection, Place opening) {
+Json grid_json(SweepSummary& summary, Place opening) {
+  const Sweep& sweep = summary.sweep;
+  Selection& selection = summary.selection;
   for (;; selection.thin(opening)) {
-    const CellList cells = selection.among(all_cells);
+    const CellList cells = selection.among(summary.all);
     if (cells.size() > most_grid_cells) continue;
-    Json grid{{"parameters", parameters_json(sweep, selection)}, {"columns", columns_json(sweep, cells)}};
+    Json grid{{"parameters", parameters_json(sweep, selection)},
+              {"columns", columns_json(sweep, cells, summary.shows_work())}};
     if (cells.size() == 1 || json_text(grid).size() <= grid_bytes) return grid;
   }
 }
@@ -183,6 +188,7 @@ Json sweep_report(const std::filesystem::path& file, const std::vector<std::stri
   Json data{{"title", sweep.name()},
             {"sweep", describe_sweep(sweep)},
             {"trialsText", sweep.describe_trials()},
+            {"showsWork", summary.shows_work()},
             {"cellCount", summary.chosen.size()},
             {"openingPlace", named.front()->place()},
             {"curvePoints", options.curve_points},
@@ -197,13 +203,13 @@ Json sweep_report(const std::filesystem::path& file, const std::vector<std::stri
   for (int solver = 0; solver < sweep.solver_count(); ++solver)
     data["solvers"].push_back(phrase::with_solver(sweep, sweep.place(0, solver)));
   for (const Measure& measure : summarised_measures(sweep.judge())) {
-    if (measure.kind != Measure::Kind::time)
+    if (!measure.is_count())
       data["measures"].push_back({{"name", measure.name}, {"merit", measure.kind == Measure::Kind::merit}});
   }
   for (std::size_t flag = 0; flag < flag_names.size(); ++flag) {
     data["flagReasons"][std::string(flag_names[flag])] = flag_reason(static_cast<Flag>(flag));
   }
-  data["grid"] = grid_json(sweep, summary.all, summary.selection, named.front()->place());
+  data["grid"] = grid_json(summary, named.front()->place());
   const std::size_t room = page_data_bytes - std::min(json_text(data).size(), page_data_bytes);
   data["traces"] =
       traces_json(results, in_order_of_interest(summary.selection.among(summary.all), named, summary.selection), room);

@@ -10,11 +10,9 @@ namespace {
 using MedianTable = std::array<std::array<double, 2>, 2>;
 
 // Among heavy ties a median moves in jumps, which the other's do not cancel. Its margins are then taken whole.
-bool moves_smoothly(const SolverSummary& solver) { return solver.distinct_values >= 8; }
+bool moves_smoothly(const Median& median) { return median.distinct_values >= 8; }
 
-double margin_scale(const SolverSummary& solver) {
-  return moves_smoothly(solver) ? normal_limit / solver.standard_errors : 1;
-}
+double margin_scale(const Median& median) { return moves_smoothly(median) ? normal_limit / median.standard_errors : 1; }
 
 // Two sample medians are correlated as the indicators of lying above them are. A positive value narrows the
 // interval, so it is shrunk by Newcombe's continuity correction.
@@ -26,33 +24,49 @@ double correlation_of_medians(const MedianTable& pairs) {
   return (cross > 0 ? std::max(0.0, cross - (a + b + c + d) / 2) : cross) / std::sqrt(margins);
 }
 
-// The median in samples, fit to stand in a ratio: never is at least the latest time at which a trial can settle, and
-// separation at the start counts as one update of either solver.
-Estimate ratio_term(const SolverSummary& solver, const SolverSummary& other) {
-  const auto term = [&](double updates) {
-    const double samples = std::min<double>(updates, latest_settling(solver.iterations)) * solver.batch_size;
-    return std::max<double>(samples, std::max(solver.batch_size, other.batch_size));
-  };
-  return {term(solver.median.value), term(solver.median.low), term(solver.median.high)};
-}
+// A median in samples or in work, and what it is taken to be in a ratio: never is at least the latest time at which a
+// trial can settle, and separation at the start counts as one update of either solver.
+struct RatioTerm {
+  Median median;
+  Estimate finite;
+
+  RatioTerm(const SolverSummary& solver, const SolverSummary& other, bool in_work)
+      : median(in_work ? solver.median_work() : solver.median) {
+    if (!in_work) static_cast<Estimate&>(median) = solver.median_in_samples();
+    const auto term = [&](double cost) {
+      if (cost == never) cost = static_cast<double>(latest_settling(solver.iterations) * solver.batch_size);
+      return std::max<double>(cost, std::max(solver.batch_size, other.batch_size));
+    };
+    finite = {term(median.value), term(median.low), term(median.high)};
+  }
+};
 
 // The lower limit of top / bottom. The margins of the two medians add as their standard errors would, in logarithms
 // (Zou and Donner's recovery of variance estimates).
-double lowest_ratio(const SolverSummary& top, const SolverSummary& bottom, double correlation) {
+double lowest_ratio(const RatioTerm& top, const RatioTerm& bottom, double correlation) {
   if (bottom.median.high == never) return unknown;
-  const Estimate above = ratio_term(top, bottom), below = ratio_term(bottom, top);
-  const double down = margin_scale(top) * std::log(above.value / above.low);
-  const double up = margin_scale(bottom) * std::log(below.high / below.value);
+  const Estimate &above = top.finite, &below = bottom.finite;
+  // In work, a trial that settles may cost more than the least that one which does not has cost.
+  const double down = margin_scale(top.median) * std::max(0.0, std::log(above.value / above.low));
+  const double up = margin_scale(bottom.median) * std::log(below.high / below.value);
   return above.value / below.value * std::exp(-std::sqrt(down * down + up * up - 2 * correlation * down * up));
 }
 
-SpeedUp speed_up_of(const SolverSummary& baseline, const SolverSummary& challenger, const MedianTable& pairs) {
+SpeedUp speed_up_of(const Contender& first, const Contender& second, bool in_work) {
+  const RatioTerm baseline(first.summary, second.summary, in_work), challenger(second.summary, first.summary, in_work);
   const bool baseline_never = baseline.median.value == never, challenger_never = challenger.median.value == never;
-  if (baseline_never && challenger_never) return {};
-  const bool smooth = moves_smoothly(baseline) && moves_smoothly(challenger);
+  if ((baseline_never && challenger_never) || std::isnan(baseline.median.value + challenger.median.value)) return {};
+  const auto is_above = [&](const Contender& solver, std::int64_t trial) {
+    return in_work && solver.summary.work ? solver.trials.work(trial) > solver.summary.work->value
+                                          : solver.trials.settled_at(trial) > solver.summary.median.value;
+  };
+  MedianTable pairs{};
+  for (std::int64_t trial = 0; trial < first.summary.trials; ++trial)
+    ++pairs[is_above(first, trial)][is_above(second, trial)];
+  const bool smooth = moves_smoothly(baseline.median) && moves_smoothly(challenger.median);
   const double correlation = std::min(correlation_of_medians(pairs), smooth ? 1.0 : 0.0);
-  return {{ratio_term(baseline, challenger).value / ratio_term(challenger, baseline).value,
-           lowest_ratio(baseline, challenger, correlation), 1 / lowest_ratio(challenger, baseline, correlation)},
+  return {{baseline.finite.value / challenger.finite.value, lowest_ratio(baseline, challenger, correlation),
+           1 / lowest_ratio(challenger, baseline, correlation)},
           baseline_never     ? SpeedUpKind::at_least
           : challenger_never ? SpeedUpKind::at_most
                              : SpeedUpKind::estimate};
@@ -105,16 +119,18 @@ Comparison compare(const Contender& baseline, const Contender& challenger) {
   Comparison pairs;
   pairs.trials = first.trials;
   if (pairs.trials == 0) return pairs;
-  MedianTable above_medians{};
+
   for (std::int64_t trial = 0; trial < pairs.trials; ++trial) {
     const double before = baseline.trials.settled_at(trial), after = challenger.trials.settled_at(trial);
     tally(pairs.sooner, before * first.batch_size, after * second.batch_size);
     tally(pairs.settling, before == never, after == never);
     tally(pairs.surviving, baseline.trials.diverged(trial), challenger.trials.diverged(trial));
-    ++above_medians[before > first.median.value][after > second.median.value];
   }
   pairs.p_value = sign_test(pairs.sooner);
-  if (first.budget == second.budget) pairs.speed_up = speed_up_of(first, second, above_medians);
+  if (first.budget == second.budget) {
+    pairs.speed_up = speed_up_of(baseline, challenger, false);
+    if (first.work || second.work) pairs.in_work = std::make_unique<SpeedUp>(speed_up_of(baseline, challenger, true));
+  }
   pairs.doubt = first.budget != second.budget         ? Doubt::unequal_budgets
                 : first.settled + second.settled == 0 ? Doubt::nothing_settles
                                                       : Doubt::none;

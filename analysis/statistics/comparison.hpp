@@ -41,15 +41,17 @@ inline constexpr auto doubt_names = std::to_array<std::string_view>(
 struct Comparison {
   std::int64_t trials = 0;
   SpeedUp speed_up;
-  PairCounts sooner;     // one solver settled before the other, which may never have
-  PairCounts settling;   // one alone settled
-  PairCounts surviving;  // one alone did not diverge
+  std::unique_ptr<SpeedUp> in_work;  // if a solver rereads samples
+  PairCounts sooner;                 // one solver settled before the other, which may never have
+  PairCounts settling;               // one alone settled
+  PairCounts surviving;              // one alone did not diverge
   double p_value = unknown;
   double adjusted_p_value = unknown;
   bool diverges_more = false;  // the challenger, beyond chance
   Verdict verdict = Verdict::unclear;
   Doubt doubt = Doubt::no_trials;
 
+  const SpeedUp& work_speed_up() const { return in_work ? *in_work : speed_up; }
   std::int64_t ties() const { return trials - sooner.wins - sooner.losses; }
 };
 

@@ -32,6 +32,7 @@ QuantileEstimates sort_for_quantiles(std::vector<std::uint32_t>& keys, Measure::
     return rank < 0 ? lowest : rank >= std::ssize(keys) ? never : value_of(kind, keys[rank]);
   };
   QuantileEstimates quantiles;
+  if (std::isnan(at(std::ssize(keys) - 1))) return quantiles;  // an older file does not have it for every trial
   std::ranges::transform(ranks, quantiles.begin(), [&](const QuantileRanks& rank) {
     double value = at(rank.below);
     if (rank.fraction > 0 && std::isfinite(value)) value += rank.fraction * (at(rank.below + 1) - value);
@@ -52,6 +53,18 @@ std::vector<SettledBy> settled_curve(const std::vector<std::uint32_t>& sorted, s
   }
   return curve;
 }
+
+Median median_of(const std::vector<std::uint32_t>& sorted, const QuantileEstimates& quantiles,
+                 const QuantileRanks& ranks) {
+  Median median{quantiles[median_level], 1, static_cast<double>(ranks.high - ranks.low) / std::sqrt(sorted.size())};
+  for (std::int64_t rank = std::max<std::int64_t>(ranks.low, 0); rank < std::min(ranks.high, std::ssize(sorted) - 1);
+       ++rank) {
+    median.distinct_values += sorted[rank] != sorted[rank + 1] ? 1 : 0;
+  }
+  return median;
+}
+
+enum KeyColumn : std::size_t { settled_column, first_hit_column, work_column };
 
 std::vector<Measure> in_summary_order(Judge judge) {
   std::vector<Measure> measures = measures_of(judge);
@@ -93,6 +106,7 @@ void SolverTrials::add(const TrialSummary& trial) {
 double SolverTrials::settled_at(std::int64_t trial) const {
   return value_of(Measure::Kind::time, keys_.front()[trial]);
 }
+double SolverTrials::work(std::int64_t trial) const { return value_of(Measure::Kind::work, keys_[work_column][trial]); }
 bool SolverTrials::diverged(std::int64_t trial) const { return keys_.front()[trial] == diverged_key; }
 
 void SolverTrials::summarise(SolverSummary& summary, int curve_points, RankTable& table) {
@@ -103,25 +117,27 @@ void SolverTrials::summarise(SolverSummary& summary, int curve_points, RankTable
   RankTable::mapped_type& ranks = entry->second;
   for (std::size_t level = 0; is_new && level < ranks.size(); ++level)
     ranks[level] = quantile_ranks(quantile_levels[level], trials);
-  for (std::size_t index = 1; summary.details && index < keys_.size(); ++index) {
-    summary.details->measures[index] = sort_for_quantiles(keys_[index], (*measures_)[index].kind, ranks);
+  std::int64_t relapsed = 0;
+  for (std::int64_t trial = 0; trial < trials; ++trial) {
+    const double half = static_cast<double>(summary.iterations) / 2;
+    relapsed += keys_[first_hit_column][trial] <= half && keys_[settled_column][trial] > half ? 1 : 0;
   }
-  // Trials are paired by their order, so settled_at is sorted in a column that has served.
-  std::vector<std::uint32_t>& sorted = keys_.back() = keys_.front();
-  summary.diverged = std::ranges::count(sorted, diverged_key);
-  std::ranges::replace(sorted, diverged_key, never_key);
-  const QuantileEstimates quantiles = sort_for_quantiles(sorted, Measure::Kind::time, ranks);
-  summary.median = quantiles[median_level];
-  summary.settled = std::ranges::lower_bound(sorted, never_key) - sorted.begin();
-  if (summary.details) {
-    summary.details->measures.front() = quantiles;
-    summary.details->curve = settled_curve(sorted, summary.settled, curve_points);
-  }
-  const QuantileRanks& median = ranks[median_level];
-  summary.standard_errors = static_cast<double>(median.high - median.low) / std::sqrt(trials);
-  summary.distinct_values = 1;
-  for (std::int64_t rank = std::max<std::int64_t>(median.low, 0); rank < std::min(median.high, trials - 1); ++rank) {
-    summary.distinct_values += sorted[rank] != sorted[rank + 1];
+  summary.relapses = 20 * relapsed > trials;
+  summary.diverged = std::ranges::count(keys_[settled_column], diverged_key);
+  // Trials are paired by their order, so the columns that are compared are sorted last, in one that has served.
+  for (std::size_t index = keys_.size(); index-- > 0;) {
+    const bool compared = index == settled_column || (index == work_column && summary.rereads_samples);
+    if (!compared && !summary.details) continue;
+    std::vector<std::uint32_t>& sorted = compared ? keys_.back() = keys_[index] : keys_[index];
+    if (index == settled_column) std::ranges::replace(sorted, diverged_key, never_key);
+    const QuantileEstimates quantiles = sort_for_quantiles(sorted, (*measures_)[index].kind, ranks);
+    if (summary.details) summary.details->measures[index] = quantiles;
+    if (compared && index == work_column)
+      summary.work = std::make_unique<Median>(median_of(sorted, quantiles, ranks[median_level]));
+    if (index != settled_column) continue;
+    summary.median = median_of(sorted, quantiles, ranks[median_level]);
+    summary.settled = std::ranges::lower_bound(sorted, never_key) - sorted.begin();
+    if (summary.details) summary.details->curve = settled_curve(sorted, summary.settled, curve_points);
   }
 }
 

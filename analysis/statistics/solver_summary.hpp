@@ -15,13 +15,20 @@ inline constexpr std::array<std::string_view, 3> quantile_names{"q10", "median",
 inline constexpr std::size_t median_level = 1;
 using QuantileEstimates = std::array<Estimate, quantile_levels.size()>;
 
-// The measures of a summary, in its order: settled_at, first_hit, the errors and the merits.
+// The measures of a summary, in its order: settled_at, first_hit, work_to_settle, the errors and the merits.
 const std::vector<Measure>& summarised_measures(Judge judge);
 
 // A point that the share settled passes through.
 struct SettledBy {
   std::uint32_t updates = 0;
   std::uint32_t trials = 0;
+};
+
+// With what its interval spans: so many distinct values, and so many standard errors to each side, which are not quite
+// 1.96 since ranks are whole numbers.
+struct Median : Estimate {
+  int distinct_values = 0;
+  double standard_errors = 0;
 };
 
 struct SolverDetails {
@@ -37,12 +44,11 @@ struct SolverSummary : RunFlag {
   std::int64_t iterations = 0;
   std::int64_t budget = 0;  // in samples
   bool rereads_samples = false;
+  // Whether more than 5% of the trials were separated in their first half, and lost that in their second.
+  bool relapses = false;
 
-  // Of the interval of the median: the values in it, and the standard errors that it spans to each side, which are
-  // not quite 1.96 since ranks are whole numbers.
-  int distinct_values = 0;
-  double standard_errors = 0;
-  Estimate median;  // of settled_at
+  Median median;                 // of settled_at
+  std::unique_ptr<Median> work;  // if it rereads samples
   std::int64_t trials = 0;
   std::int64_t settled = 0;
   std::int64_t diverged = 0;
@@ -51,6 +57,9 @@ struct SolverSummary : RunFlag {
   // Of held-out samples.
   double median_rescaled_contrast() const;
   Estimate median_in_samples() const { return median.times(static_cast<double>(batch_size)); }
+  Median median_work() const {
+    return work ? *work : Median{median_in_samples(), median.distinct_values, median.standard_errors};
+  }
   // A noisy gradient is soon within its standard error, wherever W is.
   bool settles_apart() const { return 2 * settled > trials && details && details->agreement.mean() < 0.65; }
   Estimate settled_share() const { return share_of(settled, trials); }
@@ -68,6 +77,7 @@ class SolverTrials {
   void add(const TrialSummary& trial);
 
   double settled_at(std::int64_t trial) const;
+  double work(std::int64_t trial) const;
   bool diverged(std::int64_t trial) const;
   // Fills in the statistics, and the details if the summary has any. Their curve gets up to `curve_points` points.
   void summarise(SolverSummary& summary, int curve_points, RankTable& ranks);

@@ -42,14 +42,14 @@ void collect_trials(const ResultsReader& results, CellRange cells, std::vector<P
 
 SolverSummary describe_run(const Sweep& sweep, Place place, RunFlagger& flag_run) {
   const Run run = sweep.run(place);
-  const std::optional<KickOptions>& kick = run.options.kick;
+
   SolverSummary summary;
   static_cast<RunFlag&>(summary) = flag_run(run);
   summary.place = place;
   summary.batch_size = run.options.batch_size;
   summary.iterations = run.options.iterations;
   summary.budget = sweep.budget(place);
-  summary.rereads_samples = kick && kick->kind == KickKind::guided && kick->size > 0;
+  summary.rereads_samples = sweep.rereads_samples(place);
   return summary;
 }
 
@@ -82,8 +82,9 @@ void measure_agreement(const ResultsReader& results, std::vector<CellSummary>& c
 }
 
 // Lower is better.
-auto standing(const SolverSummary& solver) {
-  return std::tuple(solver.flag != Flag::none, solver.settles_apart(), solver.median_in_samples().value,
+auto standing(const Rank& rank) {
+  const SolverSummary& solver = *rank.solver;
+  return std::tuple(rank.flag != Flag::none, solver.settles_apart(), solver.median_in_samples().value,
                     -static_cast<double>(solver.settled) / static_cast<double>(solver.trials));
 }
 
@@ -128,6 +129,11 @@ std::vector<CellSummary> summarise_cells(const ResultsReader& results, int curve
 }
 
 std::vector<Rank> rank_solvers(const Sweep& sweep, const CellList& cells) {
+  // Theory's flags would handicap the solvers that it describes. Beside others, all are held to what their trials show.
+  const bool by_evidence = !sweep.dataset() && std::ranges::any_of(cells, [](const CellSummary* cell) {
+    return std::ranges::any_of(cell->solvers,
+                               [](const SolverSummary& solver) { return std::isnan(solver.noise_floor); });
+  });
   std::map<RunKey, std::int64_t> problems;
   std::vector<Rank> ranks;
   for (const CellSummary* cell : cells) {
@@ -136,11 +142,15 @@ std::vector<Rank> rank_solvers(const Sweep& sweep, const CellList& cells) {
       const std::int64_t problem = problems.try_emplace(sweep.contest_key(solver.place), problems.size()).first->second;
       ranks.resize(problems.size() * sweep.solver_count());
       Rank& best = ranks[problem * sweep.solver_count() + sweep.solver_of(solver.place)];
-      if (best.solver == nullptr || standing(solver) < standing(*best.solver)) best = {problem, cell, &solver};
+      const Rank rank{problem, cell, &solver,
+                      !by_evidence      ? solver.flag
+                      : solver.relapses ? Flag::noise_floor
+                                        : Flag::none};
+      if (best.solver == nullptr || standing(rank) < standing(best)) best = rank;
     }
   }
   std::erase_if(ranks, [](const Rank& rank) { return rank.solver == nullptr; });
-  std::ranges::stable_sort(ranks, {}, [](const Rank& rank) { return std::pair(rank.problem, standing(*rank.solver)); });
+  std::ranges::stable_sort(ranks, {}, [](const Rank& rank) { return std::pair(rank.problem, standing(rank)); });
   return ranks;
 }
 

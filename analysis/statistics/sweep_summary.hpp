@@ -32,10 +32,12 @@ struct Rank {
   std::int64_t problem = 0;
   const CellSummary* cell = nullptr;
   const SolverSummary* solver = nullptr;
+  Flag flag = Flag::none;
 
   // If so, it has no settings at which settling means separation, and its times mean nothing.
-  bool flagged() const { return solver->flag != Flag::none || solver->settles_apart(); }
+  bool flagged() const { return flag != Flag::none || solver->settles_apart(); }
   double samples() const { return flagged() ? unknown : solver->median_in_samples().value; }
+  double work() const { return flagged() ? unknown : solver->median_work().value; }
 };
 
 // Problem by problem, best first: by the samples on which the median trial settles, then by the share that settles.

@@ -41,6 +41,8 @@ void add_pair_columns(std::vector<Column>& columns, const Sweep& sweep) {
     add("unclear_because", [=](Cell cell) { return name_of(doubt_names, cell.doubt); });
     add_estimate(columns, {}, "speed_up", false, [](Cell cell) { return Estimate(cell.speed_up); });
     add("speed_up_kind", [=](Cell cell) { return name_of(speed_up_kind_names, cell.speed_up.kind); });
+    add_estimate(columns, {}, "work_speed_up", false, [](Cell cell) { return Estimate(cell.work_speed_up()); });
+    add("work_speed_up_kind", [=](Cell cell) { return name_of(speed_up_kind_names, cell.work_speed_up().kind); });
     add("wins", [](Cell cell) { return cell.sooner.wins; });
     add("losses", [](Cell cell) { return cell.sooner.losses; });
     add("ties", [](Cell cell) { return cell.ties(); });

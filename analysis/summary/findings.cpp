@@ -40,7 +40,7 @@ std::string settling_text(double time, std::string_view unit) {
 std::string medians_compared(const Sweep& sweep, const CellSummary& cell) {
   const bool in_updates = cell.baseline().batch_size == cell.challenger().batch_size;
   const std::string times = side_by_side(sweep, cell, [&](const SolverSummary& solver) {
-    const double time = (in_updates ? solver.median : solver.median_in_samples()).value;
+    const double time = (in_updates ? Estimate(solver.median) : solver.median_in_samples()).value;
     return settling_text(time, in_updates ? "update" : "sample");
   });
   if (cell.baseline().median.value == never && cell.challenger().median.value == never) {
@@ -48,7 +48,9 @@ std::string medians_compared(const Sweep& sweep, const CellSummary& cell) {
            shares_compared(sweep, cell, &SolverSummary::settled_share);
   }
   return "median trial settles " + times +
-         (std::isnan(cell.speed_up.value) ? "" : ", a speed-up of " + phrase::speed_up(cell.speed_up));
+         (std::isnan(cell.speed_up.value) ? "" : ", a speed-up of " + phrase::speed_up(cell.speed_up)) +
+         (cell.in_work && !std::isnan(cell.in_work->value) ? ", and of " + phrase::speed_up(*cell.in_work) + " in work"
+                                                           : "");
 }
 
 // With a clause for each challenger.
@@ -152,7 +154,7 @@ std::vector<std::string> cautions_on(const ResultsReader& results, const SweepSu
   const Sweep& sweep = summary.sweep;
   std::int64_t pending = 0, most_trials = 0;
   std::set<std::int64_t> budgets, batch_sizes, settle_apart;
-  bool rereads = false;
+
   FlagCounts flags;
   for (const CellSummary* cell : summary.chosen) {
     pending += sweep.trials() - cell->trials;
@@ -161,7 +163,6 @@ std::vector<std::string> cautions_on(const ResultsReader& results, const SweepSu
       flags.add(solver.flag, cell->number);
       budgets.insert(solver.budget);
       batch_sizes.insert(solver.batch_size);
-      rereads = rereads || solver.rereads_samples;
     }
     if (std::ranges::any_of(cell->solvers, &SolverSummary::settles_apart)) settle_apart.insert(cell->number);
   }
@@ -181,10 +182,10 @@ std::vector<std::string> cautions_on(const ResultsReader& results, const SweepSu
       fmt::format("The runs have {} different budgets of samples, and are ranked only against those of their own. To "
                   "compare batch sizes, give samples in place of iterations.",
                   count_text(std::ssize(budgets))));
-  add_if(
-      rereads,
-      "The guided kick is a batch method: it reads its samples several times, and would settle with almost no step at "
-      "all. Its updates and samples understate its work, and a speed-up over an untuned step overstates its gain.");
+  add_if(summary.shows_work(),
+         "Batch methods and the guided kick read their samples several times. Verdicts and the ranking go by samples, "
+         "which understate their "
+         "cost; their work counts every reading.");
   for (const std::string& note : flags.notes()) cautions.push_back(note);
   add_if(!settle_apart.empty(),
          fmt::format(
@@ -229,6 +230,7 @@ void add_best_run(const ResultsReader& results, const CellList& cells, Findings&
   }
   if (!findings.best) return;
   findings.details.insert(findings.details.begin(), finding);
+  if (sweep.run(*findings.best).options.plug_in) return;  // `separate` takes none
   const std::string parameters = fmt::format("cell-{}.json", finding.cell->number);
   findings.commands = {fmt::format("icasweep summary {} --json --cell {} > {}", shell_word(results.path().string()),
                                    finding.cell->number, parameters),

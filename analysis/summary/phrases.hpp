@@ -42,7 +42,7 @@ inline std::string speed_up(const SpeedUp& ratio) {
 
 // Merits, such as the log-likelihood "-10.4816", differ in their late digits.
 inline std::string measure(Measure::Kind kind, double value) {
-  if (std::isnan(value) || kind == Measure::Kind::time) return count(value);
+  if (std::isnan(value) || kind == Measure::Kind::time || kind == Measure::Kind::work) return count(value);
   return fmt::format(fmt::runtime(kind == Measure::Kind::merit && std::abs(value) < 1e4 ? "{:.4f}" : "{:.3g}"), value);
 }
 

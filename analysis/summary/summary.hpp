@@ -52,6 +52,13 @@ struct SweepSummary {
   CellList listed;  // and by `verdict`, in the order and number asked for
   std::vector<Rank> ranking;
   Findings findings;
+
+  // Whether some solver's work is more than its samples, so that both are to be shown.
+  bool shows_work() const {
+    return std::ranges::any_of(chosen, [](const CellSummary* cell) {
+      return cell->baseline().rereads_samples || cell->challenger().rereads_samples;
+    });
+  }
 };
 
 Findings find_findings(const ResultsReader& results, const SweepSummary& summary);

@@ -105,9 +105,12 @@ std::string cells_table(const Sweep& sweep, const CellList& cells) {
   add_each("settled", [](Solver solver) { return phrase::percent(solver.settled_share().value); });
   add_each("diverged", [](Solver solver) { return phrase::percent(solver.diverged_share().value); });
   add_each(in_samples ? "median samples to settle" : "median settled_at", [&](Solver solver) {
-    return phrase::count((in_samples ? solver.median_in_samples() : solver.median).value);
+    return phrase::count((in_samples ? solver.median_in_samples() : Estimate(solver.median)).value);
   });
   if (paired) add("speed-up (95%)", [](const CellSummary& cell) { return phrase::speed_up(cell.speed_up); });
+  if (std::ranges::any_of(cells, [](const CellSummary* cell) { return cell->in_work != nullptr; })) {
+    add("in work (95%)", [](const CellSummary& cell) { return phrase::speed_up(cell.work_speed_up()); });
+  }
   if (paired)
     add("won:lost", [](const CellSummary& cell) { return fmt::format("{}:{}", cell.sooner.wins, cell.sooner.losses); });
   add(paired ? "verdict" : "", verdict_with_notes);
@@ -169,9 +172,10 @@ std::string cell_in_full(const Sweep& sweep, const CellSummary& cell) {
   }
   if (cell.solvers.size() == 1) return title + in_columns(rows);
   return title + in_columns(rows) +
-         fmt::format("  Speed-up {}. Won {}, lost {}, tied {}; adjusted p {}. Verdict: {}.\n",
-                     phrase::speed_up(cell.speed_up), count_text(cell.sooner.wins), count_text(cell.sooner.losses),
-                     count_text(cell.ties()),
+         fmt::format("  Speed-up {}{}. Won {}, lost {}, tied {}; adjusted p {}. Verdict: {}.\n",
+                     phrase::speed_up(cell.speed_up),
+                     cell.in_work ? ", and in work " + phrase::speed_up(*cell.in_work) : "",
+                     count_text(cell.sooner.wins), count_text(cell.sooner.losses), count_text(cell.ties()),
                      cell.adjusted_p_value < 1e-9 ? "< 1e-9" : fmt::format("= {:.2g}", cell.adjusted_p_value),
                      verdict_with_notes(cell));
 }
@@ -182,13 +186,14 @@ std::string ranking_table(const SweepSummary& summary) {
   const std::vector<Rank>& ranking = summary.ranking;
   if (ranking.empty() || (sweep.solver_count() <= 2 && ranking.size() == summary.chosen.size() * sweep.solver_count()))
     return "";
-  std::vector<TextRow> rows{{"problem", "solver", "median samples to settle", "cell", ""}};
+  std::vector<TextRow> rows{{"problem", "solver", "median samples to settle", "median work", "cell", ""}};
   for (const Rank& rank : ranking) {
     if (std::ssize(rows) > screenful / 2 && std::to_string(rank.problem) != rows.back().front()) break;
     rows.push_back({std::to_string(rank.problem), sweep.solver_name(rank.solver->place), phrase::count(rank.samples()),
-                    rank.flagged() ? "-" : std::to_string(rank.cell->number),
+                    phrase::count(rank.work()), rank.flagged() ? "-" : std::to_string(rank.cell->number),
                     rank.flagged() ? "all its cells are flagged" : phrase::settings(sweep, rank.solver->place)});
   }
+  if (!summary.shows_work()) std::ranges::for_each(rows, [](TextRow& row) { row.erase(row.begin() + 3); });
   return "Each solver at its own best settings, best first:\n" + in_columns(rows) +
          (rows.size() <= ranking.size() ? "--json has the other problems.\n\n" : "\n");
 }

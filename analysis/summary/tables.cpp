@@ -133,8 +133,9 @@ void write_summary_json(const SweepSummary& summary, TextOutput& out) {
     entry.update({{"problem", rank.problem},
                   {"solver", sweep.solver_name(rank.solver->place)},
                   {"budget", rank.solver->budget},
-                  {"flag", flag_names[static_cast<int>(rank.solver->flag)]},
-                  {"median_settled_at_samples", compact_number(rank.samples())}});
+                  {"flag", flag_names[static_cast<int>(rank.flag)]},
+                  {"median_settled_at_samples", compact_number(rank.samples())},
+                  {"median_work_to_settle", compact_number(rank.work())}});
     if (rank.flagged()) entry["cell"] = nullptr;
     return entry;
   });

@@ -47,7 +47,8 @@ RunFlag flag_of(const theory::Separation& separation, const SolverOptions& optio
 std::string_view flag_reason(Flag flag) { return flag_reasons.at(static_cast<std::size_t>(flag)); }
 
 bool theory_describes(const Run& run) {
-  return !run.problem.samples && algorithms()[algorithm_number(run.options.algorithm)].like_infomax;
+  return !run.problem.samples && algorithm_of(run.options).like_infomax &&
+         (!run.options.formula || run.options.formula->is_odd_and_continuous());
 }
 
 RunFlag RunFlagger::operator()(const Run& run) {

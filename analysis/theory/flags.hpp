@@ -21,6 +21,9 @@ inline constexpr std::array<std::string_view, 4> flag_names{"none", "unstable", 
 inline constexpr std::string_view no_theory_on_data =
     "the theory assumes independent sources of known laws, and does not apply to recordings";
 
+inline constexpr std::string_view scope_of_theory =
+    "the theory describes infomax and momentum, with a score that is odd and has no jumps";
+
 // Why such a run fails, as a clause with no capital or full stop. Empty for none.
 std::string_view flag_reason(Flag flag);
 

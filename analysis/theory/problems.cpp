@@ -24,14 +24,15 @@ std::vector<DistinctProblem> distinct_problems(const Sweep& sweep, const std::ve
   const Selection selection(sweep, conditions);
   RunFlagger flag_run;
   std::vector<DistinctProblem> problems;
-  std::map<std::tuple<RunKey, Score, bool>, std::size_t> numbers;
+  std::map<std::tuple<RunKey, Score, bool, const ScoreFormula*>, std::size_t> numbers;
   for (std::int64_t cell = 0; cell < sweep.cell_count(); ++cell) {
     for (Place place = cell; place < sweep.place_count(); place += sweep.cell_count()) {
       if (!selection.contains(place)) continue;
       const Run run = sweep.run(place);
       if (!theory_describes(run)) continue;
-      const auto [number, is_new] =
-          numbers.try_emplace({sweep.problem_key(place), run.options.score, run.options.whiteness}, problems.size());
+      const auto [number, is_new] = numbers.try_emplace(
+          {sweep.problem_key(place), run.options.score, run.options.whiteness, run.options.formula.get()},
+          problems.size());
       DistinctProblem& problem = is_new ? problems.emplace_back() : problems[number->second];
       if (is_new) problem.first_place = place;
       const auto [flag, floor] = flag_run(run);
@@ -42,7 +43,7 @@ std::vector<DistinctProblem> distinct_problems(const Sweep& sweep, const std::ve
       problem.highest_floor = std::max(problem.highest_floor, floor);
     }
   }
-  if (problems.empty()) throw InputError("the theory describes infomax, and none of these solvers is that");
+  if (problems.empty()) throw InputError(std::string(scope_of_theory) + ", and none of these solvers is such");
   return problems;
 }
 
@@ -59,11 +60,11 @@ ProblemTheory ProblemSolver::operator()(Place place) {
   result.run = sweep_.run(place);
   const theory::Model& model = result.model = theory::model_of(result.run);
   const int d = model.dimension();
-  result.plain = find_separation_({model.kurtosis, model.score, false});
-  result.white = find_separation_({model.kurtosis, model.score, true});
+  result.plain = find_separation_({model.kurtosis, model.score, false, model.formula});
+  result.white = find_separation_({model.kurtosis, model.score, true, model.formula});
 
   std::vector<double> angles;
-  for (int degrees = 0; d == 2 && model.whiteness && degrees <= 90; degrees += degrees_per_point) {
+  for (int degrees = 0; d == 2 && model.whiteness && !model.formula && degrees <= 90; degrees += degrees_per_point) {
     result.degrees.push_back(degrees);
     angles.push_back(degrees * std::numbers::pi / 180);
   }

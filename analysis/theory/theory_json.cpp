@@ -47,6 +47,7 @@ Json problem_json(const Sweep& sweep, const DistinctProblem& problem, const Prob
   json["separation"] = {{"plain", rule_json(found, found.plain)}, {"whiteness", rule_json(found, found.white)}};
   json["w_is"] = found.random_mixing ? "W A" : "W";
   json["complete"] = found.complete;
+  json["equilibria"] = Json::array();
   for (const PlacedEquilibrium& equilibrium : found.equilibria) {
     json["equilibria"].push_back(equilibrium_json(equilibrium));
   }

@@ -19,6 +19,7 @@ constexpr int widest_printed_matrix = 8;
 
 // Four decimals, or an exponent where those would hide the number. `unit` is the size of its neighbours.
 std::string decimal(double number, double unit = 1) {
+  if (std::isnan(number)) return "-";
   if (std::abs(number) < 1e-8 * unit) number = 0;
   return unit >= 0.01 && unit < 1e4 ? fmt::format("{:.4f}", number) : fmt::format("{:.4e}", number);
 }
@@ -63,8 +64,13 @@ void write_sources(const ProblemTheory& found, TextOutput& out) {
   }
 }
 
-// Both conditions are hardest on the two smallest κ. 1 + κ > 0 always holds, since every score rises.
+// Both conditions are hardest on the two smallest κ. 1 + κ > 0 holds for every score that rises.
 void write_condition(const theory::Separation& rule, bool whiteness, bool in_use, TextOutput& out) {
+  if (!rule.exists()) {
+    return out.print("  {} rule{}: there is no separating equilibrium, since {}.\n", whiteness ? "Whiteness" : "Plain",
+                     in_use ? " (in use)" : "",
+                     whiteness ? "the score's moments are not finite" : "E f(y) y is 1 at no scale of y");
+  }
   std::vector<double> kappa;
   kappa.reserve(rule.outputs.size());
   for (const theory::Output& output : rule.outputs) kappa.push_back(output.kappa);
@@ -92,6 +98,7 @@ void write_noise(const DistinctProblem& problem, const ProblemTheory& found, Tex
 std::string scope_of_search(const ProblemTheory& found) {
   const int d = found.model.dimension();
   if (found.complete) return fmt::format("All {} equilibria", found.equilibria.size());
+  if (found.model.formula) return "The separating equilibrium (others are sought only for the built-in scores)";
   if (d > theory::max_search_dimension) {
     return fmt::format("The separating equilibrium (others are sought up to {} sources)", theory::max_search_dimension);
   }
@@ -114,6 +121,7 @@ void write_matrix(const Eigen::MatrixXd& matrix, TextOutput& out) {
 }
 
 void write_equilibria(const ProblemTheory& found, TextOutput& out) {
+  if (found.equilibria.empty()) return;
   out.print("\n  {}, as {}:\n", scope_of_search(found), found.random_mixing ? "W A, since A is random" : "W");
   int kind = -1;
   int left_out = 0;
@@ -170,7 +178,7 @@ void write_problem_lines(const Sweep& sweep, std::span<const DistinctProblem> pr
         return fixed.name == setting.name && fixed.value.json == setting.value.json;
       });
     });
-    out.print(row, rule.stable() ? "stable" : "NOT stable", decimal(rule.eigenvalues().back()),
+    out.print(row, rule.stable() ? "stable" : "NOT stable", rule.exists() ? decimal(rule.eigenvalues().back()) : "-",
               rule.stable() ? fmt::format("{:.3g}", rule.step_limit()) : "-", problem.cells(),
               problem.cells() - problem.flagged.cells[static_cast<std::size_t>(Flag::none)], settings_text(varied));
   }
@@ -190,6 +198,10 @@ void write_theory_text(const Sweep& sweep, std::span<const DistinctProblem> prob
     write_problems_in_full(sweep, problems, out);
   } else {
     write_problem_lines(sweep, problems, out);
+  }
+  for (Place place = 0; place < sweep.place_count(); ++place) {
+    if (sweep.excluded(place) || theory_describes(sweep.run(place))) continue;
+    return out.print("\nSome runs are left out, since {}.\n", scope_of_theory);
   }
 }
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "experiments/results/carryover.hpp"
+#include "solver/plug_ins/plug_in.hpp"
 
 namespace icasweep {
 namespace {
@@ -62,7 +63,13 @@ std::vector<std::string> dropped_values(const Sweep& old_sweep, const Sweep& new
   return conflicts;
 }
 
-std::string dropped_run(const Sweep& old_sweep, Place place) {
+std::string dropped_run(const Sweep& old_sweep, const Sweep& new_sweep, Place place) {
+  if (const auto plug_in = old_sweep.run(place).options.plug_in;
+      plug_in && std::ranges::count(new_sweep.plug_ins(), plug_in->digest(), &PlugIn::digest) == 0) {
+    return fmt::format(
+        "the file's solver {} has the plug-in {} as it was then, and the sweep has no plug-in with that text",
+        old_sweep.solver_name(place), plug_in->facts().name);
+  }
   std::vector<std::string> settings;
   for (const Setting& setting : old_sweep.settings(place)) {
     if (setting.role == Role::judging) settings.push_back(setting.name + " " + setting.value.label);
@@ -133,7 +140,7 @@ SweepMatch match_sweeps(const Sweep& old_sweep, const Sweep& new_sweep) {
   if (dropped) {
     const std::vector<std::string> values = dropped_values(old_sweep, new_sweep);
     match.conflicts.insert(match.conflicts.end(), values.begin(), values.end());
-    if (values.empty()) match.conflicts.push_back(dropped_run(old_sweep, *dropped));
+    if (values.empty()) match.conflicts.push_back(dropped_run(old_sweep, new_sweep, *dropped));
   }
   return match;
 }

@@ -11,10 +11,13 @@ namespace icasweep::format_1 {
 // the tests replay its files.
 inline constexpr std::string_view released_fingerprint = "07ad2a852ae78822";
 
-// It called a trial settled if its last iterate was separated. Its sweeps have one length.
-inline void convert(TrialSummary& trial, const Sweep& sweep) {
+// It called a trial settled if its last iterate was separated. Its sweeps have one length. It did not count the work
+// of guided kicks, which stays unknown.
+inline void convert(TrialSummary& trial, const Sweep& sweep, Place place) {
   if (trial.status == Status::settled) decide_settling(trial, sweep.most_iterations());
   trial.final_rescaled_contrast = trial.final_contrast;
+  if (trial.settled_at == never || !sweep.rereads_samples(place))
+    trial.work_to_settle = trial.settled_at * static_cast<double>(sweep.batch_size(place));
 }
 
 // It had only double precision.

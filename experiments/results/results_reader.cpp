@@ -151,12 +151,15 @@ void ResultsReader::read_results(std::span<TrialSummary> results, const ReadVari
       results[slot].*measure.field = stored && has_result(results[slot].status) ? values[slot] : std::nan("");
     }
   }
-  for (std::size_t slot = 0; version_ == 1 && slot < results.size(); ++slot) format_1::convert(results[slot], sweep_);
 }
 
 std::vector<TrialSummary> ResultsReader::read(TrialRange trials, CellRange cells) const {
   std::vector<TrialSummary> results(trials.count * sweep_.solver_count() * cells.count);
   read_results(results, [&]<class T>(T, const std::string& name) { return read_block<T>(name, trials, cells, 1); });
+  for (std::int64_t slot = 0; version_ == 1 && slot < std::ssize(results); ++slot) {
+    const auto solver = static_cast<int>(slot / cells.count % sweep_.solver_count());
+    format_1::convert(results[slot], sweep_, sweep_.place(cells.first + slot % cells.count, solver));
+  }
   return results;
 }
 
@@ -166,6 +169,8 @@ void ResultsReader::read_slots(std::int64_t first, std::span<TrialSummary> resul
     variables_.read<T>(name, values, first);
     return values;
   });
+  for (std::int64_t slot = 0; version_ == 1 && slot < std::ssize(results); ++slot)
+    format_1::convert(results[slot], sweep_, (first + slot) % sweep_.place_count());
 }
 
 ResultCounts ResultsReader::count(std::optional<std::int64_t> trials) const {

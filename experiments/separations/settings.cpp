@@ -20,7 +20,8 @@ Json separation_defaults() {
   const SolverOptions solver = SeparationOptions().solver;
   Json defaults;
   for (const Parameter& parameter : parameters()) {
-    if (is_of_solver(parameter) && !parameter.algorithm) defaults[parameter.name] = Json::parse(parameter.default_json);
+    if (is_of_solver(parameter) && !parameter.is_constant)
+      defaults[parameter.name] = Json::parse(parameter.default_json);
   }
   defaults["step_size"] = solver.step_size;
   defaults["batch_size"] = solver.batch_size;
@@ -85,6 +86,10 @@ void apply_parameters(Json given, const std::string& prefix, Reading& reading, R
     if (!given.contains(parameter.name) || !is_of_solver(parameter)) continue;
     reading.faults.attempt([&] {
       Json value = typed_value(parameter.name, given[parameter.name], reading.faults);
+      if (value.is_object() && (value.contains("file") || value.contains("plug_in") || value.contains("formula")) &&
+          parameter.role == Role::solver) {
+        Node{value, prefix + parameter.name}.refuse("separating takes the built-in algorithms and scores alone");
+      }
       reading.schedules.clear();
       apply(parameter, read_choice(parameter.kind, {value, prefix + parameter.name}, reading), run);
       all[parameter.name] = value;

@@ -2,11 +2,11 @@ find_package(muparser REQUIRED)
 
 add_library(icasweep_sweep STATIC
   axis_values.cpp dataset.cpp exclusions.cpp formula.cpp formula_kinds.cpp frozen_samples.cpp grid.cpp json_text.cpp
-  kinds.cpp matrix_file.cpp matrix_kinds.cpp node.cpp overrides.cpp parameters.cpp parse.cpp placement.cpp ranges.cpp
-  record.cpp starter.cpp sweep.cpp)
+  kinds.cpp matrix_file.cpp matrix_kinds.cpp node.cpp overrides.cpp parameters.cpp parse.cpp placement.cpp
+  plug_ins.cpp ranges.cpp record.cpp score_kind.cpp starter.cpp sweep.cpp)
 icasweep_source_target(icasweep_sweep)
 target_link_libraries(icasweep_sweep
-  PUBLIC icasweep_recordings
+  PUBLIC icasweep_compiler icasweep_recordings
   PRIVATE Boost::headers fmt::fmt muparser::muparser nlohmann_json::nlohmann_json)
 # Nearly every file needs nlohmann/json, which is slow to compile, so they share one translation unit.
 set_target_properties(icasweep_sweep PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

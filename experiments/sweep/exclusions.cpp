@@ -47,12 +47,13 @@ Operand numeric_operand(const std::string& name, const Variation& variation) {
 // 1 where a parameter or an axis has the value that `text` names or spells, and 0 elsewhere.
 Operand match_operand(const std::string& name, const std::string& text, const Grid& grid) {
   const std::optional<std::size_t> own_axis = axis_index(grid, name);
-  const std::optional<std::size_t> index = parameter_index(name);
+  const std::optional<std::size_t> index = parameter_index(name, grid.table);
   // A zip may bear a parameter's name.
   const Variation* parameter = index && (!own_axis || grid.axes[*own_axis].role) ? &grid.variations[*index] : nullptr;
   Operand operand{name, parameter ? parameter->axis : own_axis};
   if (!parameter && !operand.axis) {
-    throw InputError(fmt::format("{} is an unknown parameter; {}", abridged(name), suggest_parameter(name)));
+    throw InputError(
+        fmt::format("{} is an unknown parameter; {}", abridged(name), suggest_parameter(name, grid.table)));
   }
   std::vector<std::string> labels;
   const std::string spelt =
@@ -68,10 +69,7 @@ Operand match_operand(const std::string& name, const std::string& text, const Gr
   }
   if (labels.empty() || std::ranges::count(operand.numbers, 1) > 0) return operand;
   // A word that the parameter could take is no fault, so that --set may narrow an axis.
-  if (parameter) {
-    const auto words = parameters()[*index].kind.schema.value("enum", std::vector<std::string>());
-    if (std::ranges::count(words, text) > 0) return operand;
-  }
+  if (parameter && std::ranges::count(grid.table[*index].kind.words, text) > 0) return operand;
   throw InputError(fmt::format("{} is never '{}'; {}", name, abridged(text), suggest_word(text, labels)));
 }
 
@@ -101,7 +99,7 @@ class Exclusion {
     // Names that it does not mention come last, and serve to correct its spelling.
     std::vector<std::string> variables;
     for (const Operand& operand : operands_) variables.push_back(operand.name);
-    std::vector<std::string> names = parameter_names();
+    std::vector<std::string> names = parameter_names(grid.table);
     names.emplace_back("dimension");
     std::ranges::copy_if(names, std::back_inserter(variables),
                          [&](const std::string& name) { return !mentions(name); });
@@ -121,7 +119,8 @@ class Exclusion {
   void mention(const std::string& name) {
     if (mentions(name)) return;
     if (name == "dimension") operands_.push_back(dimension_operand(grid_));
-    if (const auto index = parameter_index(name)) operands_.push_back(numeric_operand(name, grid_.variations[*index]));
+    if (const auto index = parameter_index(name, grid_.table))
+      operands_.push_back(numeric_operand(name, grid_.variations[*index]));
   }
 
   void set_operands(std::optional<std::size_t> axis, std::size_t point) {

@@ -26,9 +26,6 @@ double logarithm(double x, double base) {
 // muparser's own operators and functions call the C library, whose last bits differ between hosts, and its
 // optimiser reorders sums. So every one is replaced.
 void define_operators(mu::Parser& parser) {
-  parser.EnableOptimizer(false);
-  parser.EnableBuiltInOprt(false);
-  parser.DefineOprtChars("+-*/^<>=!&|");
   const auto define = [&](const char* name, int precedence, mu::fun_type2 operation) {
     parser.DefineOprt(name, operation, precedence, precedence == mu::prPOW ? mu::oaRIGHT : mu::oaLEFT);
   };
@@ -48,7 +45,6 @@ void define_operators(mu::Parser& parser) {
 }
 
 void define_functions(mu::Parser& parser) {
-  parser.ClearFun();
   const auto unary = [&](const char* name, mu::fun_type1 function) { parser.DefineFun(name, function); };
   unary("abs", [](double x) { return std::abs(x); });
   unary("ceil", [](double x) { return std::ceil(x); });
@@ -67,8 +63,6 @@ void define_functions(mu::Parser& parser) {
   binary("max", [](double a, double b) { return std::isnan(b) ? b : std::max(a, b); });
   binary("mod", [](double a, double b) { return a - b * std::floor(a / b); });
   binary("pow", portable::pow);
-  parser.ClearConst();
-  parser.DefineConst("pi", std::numbers::pi);
   parser.DefineConst("true", 1);
   parser.DefineConst("false", 0);
 }
@@ -116,10 +110,13 @@ struct Formula::Engine {
   std::string text;
   std::vector<std::string> names;
   std::vector<double> values;
+  Vocabulary vocabulary = nullptr;
   mu::Parser parser;
 };
 
-Formula::Formula(std::string text, std::vector<std::string> variables) : engine_(std::make_unique<Engine>()) {
+Formula::Formula(std::string text, std::vector<std::string> variables, Vocabulary vocabulary)
+    : engine_(std::make_unique<Engine>()) {
+  engine_->vocabulary = vocabulary;
   engine_->text = std::move(text);
   engine_->names = std::move(variables);
   engine_->values.assign(engine_->names.size(), 1);
@@ -130,8 +127,14 @@ Formula::Formula(std::string text, std::vector<std::string> variables) : engine_
     throw InputError("write it with plain ASCII signs, as in 2*k^2-1");
   }
   try {
-    define_operators(parser);
-    define_functions(parser);
+    parser.EnableOptimizer(false);
+    parser.EnableBuiltInOprt(false);
+    parser.DefineOprtChars("+-*/^<>=!&|");
+    parser.ClearFun();
+    parser.ClearConst();
+    parser.DefineConst("pi", std::numbers::pi);
+    if (vocabulary != nullptr) vocabulary(parser);
+    if (vocabulary == nullptr) define_operators(parser), define_functions(parser);
     for (std::size_t i = 0; i < engine_->names.size(); ++i) parser.DefineVar(engine_->names[i], &engine_->values[i]);
     check_formula_names(parser, tokens, engine_->names);
     parser.SetExpr(canonical);
@@ -142,7 +145,8 @@ Formula::Formula(std::string text, std::vector<std::string> variables) : engine_
   if (parser.GetNumResults() != 1) throw InputError("write one formula, with points in its decimals and not commas");
 }
 
-Formula::Formula(const Formula& other) : Formula(other.engine_->text, other.engine_->names) {}
+Formula::Formula(const Formula& other)
+    : Formula(other.engine_->text, other.engine_->names, other.engine_->vocabulary) {}
 Formula::~Formula() = default;
 
 std::span<double> Formula::variables() { return engine_->values; }

@@ -6,13 +6,20 @@
 #include <string_view>
 #include <vector>
 
+namespace mu {
+class Parser;
+}
+
 namespace icasweep {
 
 // Arithmetic that a user wrote. It gives the same bits on every host. Each thread needs its own copy.
 class Formula {
  public:
+  // Defines the operators and functions, in place of the usual ones.
+  using Vocabulary = void (*)(mu::Parser&);
+
   // Throws an InputError that holds the remedy.
-  Formula(std::string text, std::vector<std::string> variables);
+  Formula(std::string text, std::vector<std::string> variables, Vocabulary vocabulary = nullptr);
   Formula(const Formula& other);
   Formula& operator=(const Formula&) = delete;
   ~Formula();

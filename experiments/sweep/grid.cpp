@@ -42,7 +42,7 @@ Choice read_one_value(const Parameter& parameter, const Node& node, Reading& rea
 }
 
 std::vector<Choice> read_choices(std::size_t index, const Outline& outline, Reading& reading) {
-  const Parameter& parameter = parameters()[index];
+  const Parameter& parameter = outline.table[index];
   const std::optional<Placement>& placement = outline.placements[index];
   if (const auto reason = reading.dataset != nullptr ? why_replaced(parameter, *reading.dataset) : std::nullopt) {
     if (placement) throw Fault(fmt::format("{} is given, but {}", placement->node.path, *reason));
@@ -75,7 +75,7 @@ void keep_labels_distinct(std::vector<Choice>& choices) {
 
 Variation read_variation(std::size_t index, const Outline& outline, const std::set<std::int64_t>& lengths,
                          Reading& reading) {
-  const Parameter& parameter = parameters()[index];
+  const Parameter& parameter = outline.table[index];
   Variation variation;
   if (outline.placements[index]) variation.axis = outline.placements[index]->axis;
   variation.hidden = reading.dataset != nullptr && why_replaced(parameter, *reading.dataset);
@@ -142,25 +142,37 @@ void read_budget(const Outline& outline, Grid& grid, Reading& reading) {
   }
 }
 
-// A constant is part of the sweep only if some run has its algorithm.
-void check_constant(std::size_t index, const Outline& outline, Grid& grid, Faults& faults) {
-  const std::size_t algorithm = *parameters()[index].algorithm;
-  const auto refuse = [&](const Node& node) {
-    faults.add(
-        fmt::format(R"({} is given, but only "algorithm": "{}" has it)", node.path, algorithms()[algorithm].name));
+// A parameter is part of the sweep only if some run's algorithm has it. A step that is merely fixed may stay, so that
+// algorithms can be tried in turn.
+void check_use(std::size_t index, const Outline& outline, Grid& grid, Faults& faults) {
+  const Parameter& parameter = outline.table[index];
+  const auto has_it = [&](const Choice& choice) { return parameter.used_by(algorithm_in(choice)); };
+  const auto refuse = [&](const Node& node, const Choice& algorithm) {
+    const auto owner = std::ranges::find_if(algorithms(), parameter.used_by);
+    faults.add(parameter.is_constant && owner != algorithms().end()
+                   ? fmt::format(R"({} is given, but only "algorithm": "{}" has it)", node.path, owner->name)
+                   : fmt::format("{} is given, but {} has no {}; leave it out", node.path, algorithm_in(algorithm).name,
+                                 parameter.name));
   };
-  const auto has_it = [&](const Choice& choice) { return std::get<std::size_t>(choice.datum) == algorithm; };
-  grid.variations[index].hidden = true;
+  Variation& variation = grid.variations[index];
+  const Variation& algorithm = grid.variation("algorithm");
+  if (algorithm.choices.empty()) return;
+  variation.hidden = true;
   for (std::size_t solver = 0; solver < outline.solvers.size(); ++solver) {
-    const bool used = std::ranges::any_of(choices_of(grid.variation("algorithm"), solver), has_it);
-    if (used) grid.variations[index].hidden = false;
-    if (!used && outline.solvers[solver].own.contains(index)) refuse(outline.solvers[solver].own.at(index));
+    const bool used = std::ranges::any_of(choices_of(algorithm, solver), has_it);
+    if (used) variation.hidden = false;
+    if (!used && outline.solvers[solver].own.contains(index))
+      refuse(outline.solvers[solver].own.at(index), choices_of(algorithm, solver).front());
   }
-  if (grid.variations[index].hidden && outline.placements[index]) refuse(outline.placements[index]->node);
+  if (!variation.hidden || !outline.placements[index] || variation.choices.empty()) return;
+  const bool harmless = parameter.name == "step_size" || parameter.name == "precision" ||
+                        variation.choices.front().value.json == parameter.default_json;
+  if (variation.axis || parameter.is_constant || !harmless)
+    refuse(outline.placements[index]->node, choices_of(algorithm, 0).front());
 }
 
 Coordinate coordinate_of(std::size_t parameter, const Grid& grid) {
-  Coordinate coordinate{parameters()[parameter].name, {}, parameters()[parameter].role};
+  Coordinate coordinate{grid.table[parameter].name, {}, grid.table[parameter].role};
   for (const Choice& choice : grid.variations[parameter].choices) coordinate.values.push_back(choice.value);
   return coordinate;
 }
@@ -284,29 +296,34 @@ void number_cells(Grid& grid) {
 
 }  // namespace
 
-const Variation& Grid::variation(std::string_view parameter) const { return variations[*parameter_index(parameter)]; }
+const Variation& Grid::variation(std::string_view parameter) const {
+  return variations[*parameter_index(parameter, table)];
+}
 
-Grid read_grid(const Node& sweep, Reading& reading) {
+Grid read_grid(const Node& sweep, std::vector<Parameter> table, Reading& reading) {
   Faults& faults = reading.faults;
-  const Outline outline = read_outline(sweep, faults);
   Grid grid;
+  grid.table = std::move(table);
+  const Outline outline = read_outline(sweep, grid.table, faults);
   for (const SolverOutline& solver : outline.solvers) {
     grid.solvers.values.push_back({solver.name, {}, SweepJson(solver.name).dump()});
     grid.kicked.push_back(solver.kicked);
   }
-  grid.variations.resize(parameters().size());
+  grid.variations.resize(outline.table.size());
   // Formulas are checked as far as the longest run goes, so what sets the runs' lengths is read first.
   for (const bool sets_length : {true, false}) {
-    for (std::size_t index = 0; index < parameters().size(); ++index) {
-      const Parameter& parameter = parameters()[index];
+    for (std::size_t index = 0; index < outline.table.size(); ++index) {
+      const Parameter& parameter = outline.table[index];
       if (sets_length != (parameter.role == Role::judging || parameter.name == "batch_size")) continue;
       grid.variations[index] =
           read_variation(index, outline, sets_length ? std::set<std::int64_t>{1} : grid.iterations, reading);
       grid.variations[index].given = outline.placements[index].has_value();
-      if (parameter.algorithm) check_constant(index, outline, grid, faults);
     }
     if (sets_length) faults.attempt([&] { read_budget(outline, grid, reading); });
     if (grid.iterations.empty()) grid.iterations = {SolverOptions().iterations};
+  }
+  for (std::size_t index = 0; index < outline.table.size(); ++index) {
+    if (outline.table[index].used_by) check_use(index, outline, grid, faults);
   }
   for (const AxisOutline& axis : outline.axes) grid.axes.push_back(make_axis(axis, grid, faults));
   check_dimensions(grid, faults);
@@ -317,8 +334,8 @@ Grid read_grid(const Node& sweep, Reading& reading) {
   faults.attempt([&] { number_cells(grid); });
 
   // A results file keeps the document, which must mean the same when a later release has other defaults.
-  for (std::size_t index = 0; index < parameters().size(); ++index) {
-    const Parameter& parameter = parameters()[index];
+  for (std::size_t index = 0; index < outline.table.size(); ++index) {
+    const Parameter& parameter = outline.table[index];
     if (outline.placements[index] || parameter.default_json.empty() || grid.variations[index].hidden) continue;
     const SweepJson value = SweepJson::parse(default_json_of(parameter, reading));
     if (parameter.role != Role::judging) sweep.json["fixed"][parameter.name] = value;

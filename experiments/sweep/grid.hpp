@@ -3,7 +3,7 @@
 #include <set>
 #include <vector>
 
-#include "experiments/sweep/kinds.hpp"
+#include "experiments/sweep/parameters.hpp"
 
 namespace icasweep {
 
@@ -18,7 +18,8 @@ struct Variation {
 
 struct Grid {
   std::vector<Axis> axes;
-  std::vector<Variation> variations;  // in the order of parameters()
+  std::vector<Parameter> table;
+  std::vector<Variation> variations;  // in its order
   std::vector<std::int64_t> strides;  // between neighbouring cells along each axis
   std::int64_t cell_count = 1;
   Coordinate solvers{"solver", {}};
@@ -43,7 +44,8 @@ struct Sweep::Data {
   std::optional<Dataset> dataset;
   Grid grid;
   bool names_solvers = false;
-  int max_dimension = 2;
+  std::set<int> dimensions;
+  std::vector<std::shared_ptr<PlugIn>> plug_ins;
   std::vector<std::uint8_t> excluded;  // for each cell, or empty
   TraceOptions traces;
   std::vector<std::string> record_keys;
@@ -52,7 +54,7 @@ struct Sweep::Data {
 };
 
 // Reads a sweep's parameters and solvers, and writes the defaults into the document.
-Grid read_grid(const Node& sweep, Reading& reading);
+Grid read_grid(const Node& sweep, std::vector<Parameter> table, Reading& reading);
 
 // Reads a sweep's `record` into data.traces, and writes the defaults that it chose into the document. Needs the
 // trials and the grid. Throws a Fault if the results and traces would be too large.

@@ -108,7 +108,7 @@ Kind word_kind(std::span<const std::string_view> words) {
     if (index == known.size()) node.refuse(suggest_word(word, known));
     return Choice{index, {word, {}, node.json.dump()}};
   };
-  return {read, {{"enum", known}}};
+  return {read, {{"enum", known}}, {}, 0, known};
 }
 
 Choice read_choice(const Kind& kind, const Node& node, Reading& reading) {

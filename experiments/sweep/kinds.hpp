@@ -18,7 +18,7 @@ namespace icasweep {
 
 // A word is held as its index among the allowed words.
 using Datum = std::variant<std::monostate, double, bool, std::size_t, std::vector<double>, Schedule, Eigen::MatrixXd,
-                           RandomMixing>;
+                           RandomMixing, std::shared_ptr<const ScoreFormula>, std::shared_ptr<const PlugIn>>;
 
 // One value of one parameter, read and checked.
 struct Choice {
@@ -43,13 +43,18 @@ struct Reading {
   std::int64_t spare_terms = 0;  // of formulas, that may yet be checked one by one
   // Of the parameter that is being read, by canonical formula, so that equal formulas share one schedule.
   std::map<std::string, Schedule> schedules{};
+  std::map<std::string, std::shared_ptr<const ScoreFormula>> scores{};
+  std::map<std::string, std::shared_ptr<PlugIn>> plug_ins{};  // by digest
+  // Only for a sweep that the user has named. One that comes out of a results file must never run code.
+  bool compiles = false;
 };
 
 struct Kind {
   std::function<Choice(const Node&, Reading&)> read;
   SweepJson schema;
-  std::optional<Bounds> numbers{};  // if ranges can give its values
-  int list_depth = 0;               // how deep in lists the numbers of one value can lie
+  std::optional<Bounds> numbers{};   // if ranges can give its values
+  int list_depth = 0;                // how deep in lists the numbers of one value can lie
+  std::vector<std::string> words{};  // that are among its values
 };
 
 Choice number_choice(double number);
@@ -69,6 +74,9 @@ Kind step_decay_kind();
 Kind kick_times_kind();
 // Is checked as far as the kick times reach, so those must be read first.
 Kind kick_decay_kind();
+
+Kind score_kind();
+Kind algorithm_kind();
 
 Kind mixing_kind();
 Kind initial_kind();

@@ -98,9 +98,6 @@ SweepJson described(SweepJson schema, std::string_view description);
 // Names of files and channels, and arguments, need not be UTF-8, but JSON must be.
 SweepJson as_valid_json(const SweepJson& json);
 
-// Makes the change that `--set key=value` asks for, in a sweep whose `fixed` and `grid` are objects.
-void apply_override(SweepJson& sweep, const std::string& assignment, Faults& faults);
-
 // The bytes of a file or pipe. Throws a Fault that says, without naming the file, why it cannot be read.
 std::string read_input_file(const std::filesystem::path& file);
 

@@ -49,9 +49,9 @@ void remove_judging(SweepJson& sweep, const std::string& name) {
   }
 }
 
-void assign_override(SweepJson& sweep, std::vector<std::string> keys, SweepJson value) {
-  if (const auto parameter = parameter_index(keys.front()); parameter && keys.size() == 1) {
-    keys.insert(keys.begin(), section_for(parameters()[*parameter], value));
+void assign_override(SweepJson& sweep, std::vector<std::string> keys, SweepJson value, ParameterTable table) {
+  if (const auto parameter = parameter_index(keys.front(), table); parameter && keys.size() == 1) {
+    keys.insert(keys.begin(), section_for(table[*parameter], value));
   } else if (parameter) {
     keys.insert(keys.begin(), sweep["grid"].contains(keys.front()) ? "grid" : "fixed");
   }
@@ -84,12 +84,12 @@ void assign_override(SweepJson& sweep, std::vector<std::string> keys, SweepJson 
 
 }  // namespace
 
-void apply_override(SweepJson& sweep, const std::string& assignment, Faults& faults) {
+void apply_override(SweepJson& sweep, const std::string& assignment, ParameterTable table, Faults& faults) {
   try {
     const std::size_t equals = assignment.find('=');
     if (equals == std::string::npos || equals == 0) throw Fault("write key=value, as in trials=100");
     assign_override(sweep, dotted_keys(assignment.substr(0, equals)),
-                    override_value(assignment.substr(equals + 1), faults));
+                    override_value(assignment.substr(equals + 1), faults), table);
   } catch (const Fault& fault) {
     faults.add(fmt::format("--set {}: {}", shown(assignment), fault.what()));
   }

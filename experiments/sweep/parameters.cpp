@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "experiments/text/wording.hpp"
-#include "icasweep/algorithms.hpp"
+#include "solver/plug_ins/plug_in.hpp"
 
 namespace icasweep {
 namespace {
@@ -31,21 +31,28 @@ Parameter problem_parameter(const ProblemParameter& row) {
 }
 
 void add_algorithm_parameters(std::vector<Parameter>& table) {
-  std::vector<std::string_view> names;
-  for (const AlgorithmFacts& algorithm : algorithms()) names.push_back(algorithm.name);
-  table.push_back({"algorithm", fmt::format("The update: {}.", fmt::join(names, " or ")), R"("infomax")", Role::solver,
-                   word_kind(names), [names](const Datum& value, Run& run) {
-                     run.options.algorithm = names[std::get<std::size_t>(value)];
-                   }});
-  for (std::size_t number = 0; number < names.size(); ++number) {
-    for (const AlgorithmConstant& constant : algorithms()[number].constants) {
-      const std::string name(constant.name);
-      table.push_back({name, std::string(constant.doc), number_text(constant.default_value), Role::solver,
-                       number_kind({.low = constant.low, .high = constant.high}),
-                       [name](const Datum& value, Run& run) { run.options.constants[name] = std::get<double>(value); },
-                       number});
+  const Kind kind = algorithm_kind();
+  table.push_back(
+      {"algorithm",
+       fmt::format(R"(The update: {}, or a plug-in as {{"file": "mine.hpp"}}.)", fmt::join(kind.words, ", ")),
+       R"("infomax")", Role::solver, kind, [](const Datum& value, Run& run) {
+         if (const auto* number = std::get_if<std::size_t>(&value)) run.options.algorithm = algorithms()[*number].name;
+         if (const auto* plug_in = std::get_if<std::shared_ptr<const PlugIn>>(&value)) run.options.plug_in = *plug_in;
+       }});
+  for (const AlgorithmFacts& algorithm : algorithms()) {
+    for (const AlgorithmConstant& constant : algorithm.constants) {
+      if (!parameter_index(constant.name, table)) table.push_back(constant_parameter(constant));
     }
   }
+}
+
+void limit_to_algorithms(std::vector<Parameter>& table) {
+  const auto limit = [&](std::string_view name, auto used_by) {
+    table[*parameter_index(name, table)].used_by = used_by;
+  };
+  for (const char* name : {"step_size", "step_decay"}) limit(name, std::mem_fn(&AlgorithmFacts::has_step_size));
+  for (const char* name : {"max_norm", "precision"}) limit(name, std::mem_fn(&AlgorithmFacts::is_online));
+  limit("whiteness", std::mem_fn(&AlgorithmFacts::has_rule));
 }
 
 std::vector<Parameter> make_parameters() {
@@ -66,9 +73,14 @@ std::vector<Parameter> make_parameters() {
       {"batch_size", "Samples in each update. Larger batches lower the error at which W settles.", "10", Role::solver,
        batch_size_kind(), [](const Datum& value, Run& run) { run.options.batch_size = count_of(value); }},
       {"nonlinearity",
-       "The score: cubic for sub-Gaussian sources, tanh or logistic for super-Gaussian, extended for both.",
-       R"("cubic")", Role::solver, word_kind(score_names),
-       [](const Datum& value, Run& run) { run.options.score = word_of<Score>(value); }},
+       "The score: cubic for sub-Gaussian sources, tanh or logistic for super-Gaussian, extended for both; "
+       R"(or {"formula": "y^5"}.)",
+       R"("cubic")", Role::solver, score_kind(),
+       [](const Datum& value, Run& run) {
+         const auto* formula = std::get_if<std::shared_ptr<const ScoreFormula>>(&value);
+         run.options.score = formula != nullptr ? Score::typed : word_of<Score>(value);
+         if (formula != nullptr) run.options.formula = *formula;
+       }},
       {"whiteness", "Whether updates also drive the outputs to unit variance and no correlation.", "false",
        Role::solver, flag_kind(), [](const Datum& value, Run& run) { run.options.whiteness = get<bool>(value); }},
       {"initial", "W at the start: identity, random (orthogonal), whitening, or a matrix.", R"("identity")",
@@ -112,6 +124,7 @@ std::vector<Parameter> make_parameters() {
        "mixed makes the updates in float32 wherever that is safe, and sums W in float64; double uses float64 alone.",
        R"("mixed")", Role::solver, word_kind(precision_names),
        [](const Datum& value, Run& run) { run.options.precision = word_of<Precision>(value); }});
+  limit_to_algorithms(table);
   return table;
 }
 
@@ -122,19 +135,38 @@ const std::vector<Parameter>& parameters() {
   return table;
 }
 
-std::optional<std::size_t> parameter_index(std::string_view name) {
-  const auto found = std::ranges::find(parameters(), name, &Parameter::name);
-  if (found == parameters().end()) return std::nullopt;
-  return found - parameters().begin();
+std::optional<std::size_t> parameter_index(std::string_view name, ParameterTable table) {
+  const auto found = std::ranges::find(table, name, &Parameter::name);
+  if (found == table.end()) return std::nullopt;
+  return found - table.begin();
 }
 
-std::vector<std::string> parameter_names() {
+std::vector<std::string> parameter_names(ParameterTable table) {
   std::vector<std::string> names;
-  for (const Parameter& parameter : parameters()) names.push_back(parameter.name);
+  for (const Parameter& parameter : table) names.push_back(parameter.name);
   return names;
 }
 
-std::string suggest_parameter(const std::string& key) {
+Parameter constant_parameter(const AlgorithmConstant& constant) {
+  const std::string name(constant.name);
+  return {name,
+          std::string(constant.doc),
+          number_text(constant.default_value),
+          Role::solver,
+          number_kind({.low = constant.low, .high = constant.high}),
+          [name](const Datum& value, Run& run) { run.options.constants[name] = std::get<double>(value); },
+          [name](const AlgorithmFacts& facts) {
+            return std::ranges::count(facts.constants, name, &AlgorithmConstant::name) > 0;
+          },
+          true};
+}
+
+const AlgorithmFacts& algorithm_in(const Choice& choice) {
+  const auto* number = std::get_if<std::size_t>(&choice.datum);
+  return number != nullptr ? algorithms()[*number] : std::get<std::shared_ptr<const PlugIn>>(choice.datum)->facts();
+}
+
+std::string suggest_parameter(const std::string& key, ParameterTable table) {
   if (key == "seed" || key == "trials" || key == "sources" || key == "observations" || key == "solvers") {
     return "it has one value for the whole sweep, so move it to the top level";
   }
@@ -143,7 +175,7 @@ std::string suggest_parameter(const std::string& key) {
       {"A", "mixing"},     {"L", "batch_size"},    {"learning_rate", "step_size"}, {"lr", "step_size"},
       {"nu", "step_size"}, {"lrate", "step_size"}, {"mixing_matrix", "mixing"},    {"score", "nonlinearity"}};
   const auto synonym = synonyms.find(key);
-  return suggest_word(synonym == synonyms.end() ? key : synonym->second, parameter_names());
+  return suggest_word(synonym == synonyms.end() ? key : synonym->second, parameter_names(table));
 }
 
 }  // namespace icasweep

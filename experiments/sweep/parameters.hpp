@@ -16,7 +16,8 @@ struct Parameter {
   Role role;
   Kind kind;
   std::function<void(const Datum&, Run&)> set;
-  std::optional<std::size_t> algorithm{};  // if it is a constant of that one alone
+  std::function<bool(const AlgorithmFacts&)> used_by{};  // if not by every algorithm
+  bool is_constant = false;
 };
 
 // A value of null leaves the run's default.
@@ -26,10 +27,19 @@ inline void apply(const Parameter& parameter, const Choice& choice, Run& run) {
 
 // Their order is that of a Sobol design's dimensions, so no two may change places.
 const std::vector<Parameter>& parameters();
-std::optional<std::size_t> parameter_index(std::string_view name);
-std::vector<std::string> parameter_names();
+// A sweep has these and, after them, the constants of its plug-ins.
+using ParameterTable = std::span<const Parameter>;
+std::optional<std::size_t> parameter_index(std::string_view name, ParameterTable table = parameters());
+std::vector<std::string> parameter_names(ParameterTable table = parameters());
+
+Parameter constant_parameter(const AlgorithmConstant& constant);
+// What a choice of `algorithm` stands for.
+const AlgorithmFacts& algorithm_in(const Choice& choice);
+
+// Makes the change that `--set key=value` asks for, in a sweep whose `fixed` and `grid` are objects.
+void apply_override(SweepJson& sweep, const std::string& assignment, ParameterTable table, Faults& faults);
 
 // A remedy for a key of `fixed` or `grid` that is no parameter.
-std::string suggest_parameter(const std::string& key);
+std::string suggest_parameter(const std::string& key, ParameterTable table = parameters());
 
 }  // namespace icasweep

@@ -5,7 +5,9 @@
 #include "experiments/sweep/node.hpp"
 #include "experiments/sweep/parameters.hpp"
 #include "experiments/sweep/placement.hpp"
+#include "experiments/sweep/plug_ins.hpp"
 #include "experiments/text/wording.hpp"
+#include "solver/plug_ins/plug_in.hpp"
 
 namespace icasweep {
 namespace {
@@ -56,15 +58,15 @@ std::vector<std::string> top_level_keys() {
   return keys;
 }
 
-void check_sweep_keys(const Node& sweep, Faults& faults) {
+void check_sweep_keys(const Node& sweep, ParameterTable table, Faults& faults) {
   const std::vector<std::string> known = top_level_keys();
   for (const std::string& key : keys_of(sweep.json)) {
     if (std::ranges::count(known, key) > 0) continue;
-    if (parameter_index(key)) {
+    if (parameter_index(key, table)) {
       faults.add(fmt::format("{} is a parameter; move it into fixed or grid", key));
       continue;
     }
-    const auto parameter = likely_spelling(key, known) ? std::nullopt : likely_spelling(key, parameter_names());
+    const auto parameter = likely_spelling(key, known) ? std::nullopt : likely_spelling(key, parameter_names(table));
     faults.add(fmt::format(
         "{} is an unknown key; {}", abridged(key),
         parameter ? fmt::format("did you mean the parameter \"{}\"?", *parameter) : suggest_word(key, known)));
@@ -123,16 +125,59 @@ std::vector<Setting> fixed_settings_of(const Sweep::Data& data) {
   if (const auto& dataset = data.dataset) {
     settings.push_back({dataset->key(), {dataset->label(), {}, SweepJson(dataset->digest).dump()}});
   }
-  for (std::size_t index = 0; index < parameters().size(); ++index) {
+  for (std::size_t index = 0; index < data.grid.table.size(); ++index) {
     const Variation& variation = data.grid.variations[index];
     if (variation.axis || variation.hidden) continue;
-    settings.push_back({parameters()[index].name, variation.choices.front().value, parameters()[index].role});
+    settings.push_back({data.grid.table[index].name, variation.choices.front().value, data.grid.table[index].role});
   }
   return settings;
 }
 
+// A plug-in's constants are known only once the other changes have been made.
+std::vector<Parameter> override_and_read_plug_ins(const Node& sweep, const std::vector<std::string>& overrides,
+                                                  Reading& reading) {
+  const auto is_known = [known = top_level_keys()](const std::string& assignment) {
+    const std::string key = assignment.substr(0, assignment.find_first_of(".="));
+    return parameter_index(key) || std::ranges::count(known, key) > 0;
+  };
+  for (const std::string& assignment : overrides) {
+    if (is_known(assignment)) apply_override(sweep.json, assignment, parameters(), reading.faults);
+  }
+  std::vector<Parameter> table = read_plug_ins(sweep, reading);
+  for (const std::string& assignment : overrides) {
+    if (!is_known(assignment)) apply_override(sweep.json, assignment, table, reading.faults);
+  }
+  return table;
+}
+
+// Each reason is given once, at the first place that has it.
+void check_combinations(const Sweep& sweep, const Grid& grid, Faults& faults) {
+  const auto may_clash = [&](const char* name, const auto& test) {
+    const Variation& variation = grid.variation(name);
+    return std::ranges::any_of(variation.choices, test) ||
+           std::ranges::any_of(variation.own, [&](const auto& own) { return own && test(*own); });
+  };
+  if (!may_clash("algorithm", [](const Choice& choice) { return !algorithm_in(choice).like_infomax; }) &&
+      !may_clash("nonlinearity",
+                 [](const Choice& choice) { return !std::holds_alternative<std::size_t>(choice.datum); })) {
+    return;
+  }
+  std::set<std::string> reasons;
+  for (Place place = 0; place < sweep.place_count(); ++place) {
+    if (sweep.excluded(place)) continue;
+    const Run run = sweep.run(place);
+    const std::string reason = why_senseless(run.problem, run.options);
+    if (reason.empty() || !reasons.insert(reason).second) continue;
+    const std::string cell = sweep.describe_cell(place);
+    faults.add(fmt::format("the solver {}{} cannot be run: {}{}", sweep.solver_name(place),
+                           cell.empty() ? "" : " in the cell (" + cell + ")", reason,
+                           cell.empty() ? "" : ", or exclude such cells"));
+  }
+  faults.throw_if_any();
+}
+
 Sweep read_sweep(std::string_view json, const std::filesystem::path& origin, const std::vector<std::string>& overrides,
-                 Samples wanted) {
+                 Samples wanted, bool compiles = false) {
   Faults faults(origin.string());
   SweepJson document;
   const Node sweep{document, ""};
@@ -142,19 +187,21 @@ Sweep read_sweep(std::string_view json, const std::filesystem::path& origin, con
   });
   if (!document.is_object()) faults.throw_if_any();
   add_sections(sweep, faults);
-  for (const std::string& assignment : overrides) apply_override(document, assignment, faults);
-  check_sweep_keys(sweep, faults);
+  Reading reading{faults, origin.parent_path()};
+  reading.compiles = compiles;
+  std::vector<Parameter> table = override_and_read_plug_ins(sweep, overrides, reading);
+  check_sweep_keys(sweep, table, faults);
   document.erase("$schema");
 
   auto data = std::make_shared<Sweep::Data>();
   data->name = default_sweep_name(origin);
   read_sweep_settings(sweep, *data, faults);
-  Reading reading{faults, origin.parent_path()};
   if (wanted == Samples::always) reading.spare_terms = 4'000'000;  // it is about to run
   read_sweep_dataset(sweep, wanted, *data, reading);
-  data->grid = read_grid(sweep, reading);
-  for (const Choice& mixing : data->grid.variation("mixing").choices)
-    data->max_dimension = std::max(data->max_dimension, mixing.most_dimension);
+  data->grid = read_grid(sweep, std::move(table), reading);
+  for (const Choice& mixing : data->grid.variation("mixing").choices) data->dimensions.insert(mixing.most_dimension);
+  if (data->dimensions.empty()) data->dimensions = {2};
+  for (const auto& [digest, plug_in] : reading.plug_ins) data->plug_ins.push_back(plug_in);
   if (!sweep.has("record")) document["record"] = SweepJson::object();
   faults.attempt([&] { read_record(sweep["record"], *data, faults); });
 
@@ -169,6 +216,7 @@ Sweep read_sweep(std::string_view json, const std::filesystem::path& origin, con
     if (sweep.has(key)) ordered[key] = std::move(document[key]);
   }
   data->resolved_json = ordered.dump();
+  if (compiles) check_combinations(Sweep(data), data->grid, faults);
   return Sweep(std::move(data));
 }
 
@@ -184,7 +232,19 @@ Sweep load_sweep(const std::filesystem::path& file, const std::vector<std::strin
   std::string text;
   faults.attempt([&] { text = read_input_file(file); });
   faults.throw_if_any();
-  return read_sweep(text, file, overrides, Samples::always);
+  Sweep sweep = read_sweep(text, file, overrides, Samples::always, true);
+  std::vector<std::filesystem::path> named;
+  for (const auto& plug_in : sweep.plug_ins()) named.push_back(file.parent_path() / plug_in->file());
+  const bool is_frozen = text.starts_with(sweep.resolved_json());
+  compile_plug_ins(sweep, named, is_frozen ? std::filesystem::absolute(file).parent_path() : "");
+  for (const auto& plug_in : sweep.plug_ins()) {
+    if (!plug_in->libraries().empty()) continue;
+    faults.add(fmt::format(
+        R"(its copy of {} is never compiled, and that file is gone or has changed; save the text in a file, read it, and name it as {{"file": ...}})",
+        plug_in->file()));
+  }
+  faults.throw_if_any();
+  return sweep;
 }
 
 Sweep load_samples(const Sweep& sweep, const std::filesystem::path& origin) {

@@ -21,11 +21,31 @@ constexpr auto reserved_axis_names = std::to_array<std::string_view>(
      "sweep",    "seed",       "trials",    "iterations", "threshold",  "ici_trial", "unmixing_trial", "writers"});
 
 // In a summary's JSON, a solver's name is a key beside these.
-constexpr auto reserved_solver_names = std::to_array<std::string_view>(
-    {"cell",          "parameters", "labels",          "baseline", "challenger",   "trials",
-     "pending",       "verdict",    "unclear_because", "speed_up", "speed_up_low", "speed_up_high",
-     "speed_up_kind", "wins",       "losses",          "ties",     "p_value",      "adjusted_p_value",
-     "diverges_more", "flag",       "noise_floor"});
+constexpr auto reserved_solver_names = std::to_array<std::string_view>({"cell",
+                                                                        "parameters",
+                                                                        "labels",
+                                                                        "baseline",
+                                                                        "challenger",
+                                                                        "trials",
+                                                                        "pending",
+                                                                        "verdict",
+                                                                        "unclear_because",
+                                                                        "speed_up",
+                                                                        "speed_up_low",
+                                                                        "speed_up_high",
+                                                                        "speed_up_kind",
+                                                                        "wins",
+                                                                        "losses",
+                                                                        "ties",
+                                                                        "p_value",
+                                                                        "adjusted_p_value",
+                                                                        "diverges_more",
+                                                                        "flag",
+                                                                        "noise_floor",
+                                                                        "work_speed_up",
+                                                                        "work_speed_up_low",
+                                                                        "work_speed_up_high",
+                                                                        "work_speed_up_kind"});
 
 bool may_be_own(Role role) { return role != Role::problem && role != Role::judging; }
 
@@ -50,10 +70,14 @@ SweepJson design_schema(const SweepJson& members) {
                        {"sobol", "points"});
 }
 
-void check_axis_name(const std::string& name, const Node& node, bool is_varied) {
+bool is_identifier(const std::string& name) {
   const auto allowed = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
-  if (name.empty() || name.size() > longest_axis_name || std::isalpha(static_cast<unsigned char>(name[0])) == 0 ||
-      !std::ranges::all_of(name, allowed)) {
+  return !name.empty() && name.size() <= longest_axis_name && std::isalpha(static_cast<unsigned char>(name[0])) != 0 &&
+         std::ranges::all_of(name, allowed);
+}
+
+void check_axis_name(const std::string& name, const Node& node, bool is_varied) {
+  if (!is_identifier(name)) {
     throw Fault(fmt::format("{} cannot name an axis; use a letter, then up to {} letters, digits and underscores",
                             node.path, longest_axis_name - 1));
   }
@@ -64,12 +88,15 @@ void check_axis_name(const std::string& name, const Node& node, bool is_varied) 
 
 class OutlineReader {
  public:
-  explicit OutlineReader(Faults& faults) : faults_(faults) { outline_.placements.resize(parameters().size()); }
+  OutlineReader(ParameterTable table, Faults& faults) : faults_(faults) {
+    outline_.table = table;
+    outline_.placements.resize(outline_.table.size());
+  }
 
   Outline read(const Node& sweep) {
     const Node fixed = sweep["fixed"];
     const Node grid = sweep["grid"];
-    for (const Parameter& parameter : parameters()) {
+    for (const Parameter& parameter : outline_.table) {
       if (parameter.role == Role::judging && sweep.has(parameter.name))
         place(parameter.name, sweep[parameter.name], {});
     }
@@ -77,7 +104,7 @@ class OutlineReader {
     for (const std::string& key : keys_of(grid.json)) faults_.attempt([&] { add_axis(key, grid[key]); });
     for (const AxisOutline& axis : outline_.axes) {
       // It may share the name of a parameter that is fixed, or each new parameter would break some older sweep.
-      const std::optional<std::size_t> namesake = parameter_index(axis.name);
+      const std::optional<std::size_t> namesake = parameter_index(axis.name, outline_.table);
       const bool is_varied = namesake && outline_.placements[*namesake] && outline_.placements[*namesake]->axis;
       if (axis.form != AxisOutline::Form::plain)
         faults_.attempt([&] { check_axis_name(axis.name, axis.node, is_varied); });
@@ -104,17 +131,18 @@ class OutlineReader {
     }
     if (!node.json.is_object()) node.refuse("use an object {parameter: value, ...}, which may be empty");
     for (const std::string& key : keys_of(node.json)) {
-      const std::optional<std::size_t> index = parameter_index(key);
+      const std::optional<std::size_t> index = parameter_index(key, outline_.table);
       if (key == "kicks") continue;
       if (!index) {
-        faults_.add(fmt::format("{} is an unknown parameter; {}", node.path_of(key), suggest_parameter(key)));
-      } else if (!may_be_own(parameters()[*index].role)) {
+        faults_.add(
+            fmt::format("{} is an unknown parameter; {}", node.path_of(key), suggest_parameter(key, outline_.table)));
+      } else if (!may_be_own(outline_.table[*index].role)) {
         faults_.add(
             fmt::format("{} must be the same for every solver, or they cannot be compared; move it to fixed or grid",
                         node.path_of(key)));
       } else {
         solver.own.emplace(*index, node[key]);
-        solver.kicked = solver.kicked || parameters()[*index].role == Role::kick;
+        solver.kicked = solver.kicked || outline_.table[*index].role == Role::kick;
       }
     }
     if (!node.has("kicks")) return;
@@ -125,8 +153,10 @@ class OutlineReader {
   }
 
   void place(const std::string& name, const Node& node, std::optional<std::size_t> axis) {
-    const std::optional<std::size_t> index = parameter_index(name);
-    if (!index) return faults_.add(fmt::format("{} is an unknown parameter; {}", node.path, suggest_parameter(name)));
+    const std::optional<std::size_t> index = parameter_index(name, outline_.table);
+    if (!index)
+      return faults_.add(
+          fmt::format("{} is an unknown parameter; {}", node.path, suggest_parameter(name, outline_.table)));
     std::optional<Placement>& placement = outline_.placements[*index];
     if (placement) return faults_.add(fmt::format("{} is also given as {}; keep one", node.path, placement->node.path));
     placement.emplace(Placement{node, axis});
@@ -137,7 +167,8 @@ class OutlineReader {
     const std::size_t index = outline_.axes.size();
     AxisOutline& axis = outline_.axes.emplace_back(AxisOutline{name, node});
     if (!node.has("zip") && !node.has("sobol")) {
-      if (parameter_index(name) || !node.json.is_object() || is_range(node.json)) return place(name, node, index);
+      if (parameter_index(name, outline_.table) || !node.json.is_object() || is_range(node.json))
+        return place(name, node, index);
       node.refuse(R"(an axis that is no parameter needs {"zip": {...}} or {"sobol": {...}, "points": N})");
     }
 
@@ -156,7 +187,14 @@ class OutlineReader {
 
 }  // namespace
 
-Outline read_outline(const Node& sweep, Faults& faults) { return OutlineReader(faults).read(sweep); }
+Outline read_outline(const Node& sweep, ParameterTable table, Faults& faults) {
+  return OutlineReader(table, faults).read(sweep);
+}
+
+bool may_name_axis(const std::string& name) {
+  return is_identifier(name) &&
+         std::ranges::count(reserved_axis_names, name) + std::ranges::count(measure_table, name, &Measure::name) == 0;
+}
 
 SweepJson parameter_reference(const std::string& name) { return {{"$ref", "#/definitions/" + name}}; }
 

@@ -6,7 +6,7 @@
 
 #include <map>
 
-#include "experiments/sweep/node.hpp"
+#include "experiments/sweep/parameters.hpp"
 
 // The shape of a sweep: which axes and solvers there are, and where each parameter stands.
 namespace icasweep {
@@ -35,11 +35,15 @@ struct SolverOutline {
 struct Outline {
   std::vector<SolverOutline> solvers;
   std::vector<AxisOutline> axes;
-  std::vector<std::optional<Placement>> placements;  // in the order of parameters()
+  ParameterTable table;
+  std::vector<std::optional<Placement>> placements;  // in its order
 };
 
 // The sweep's `fixed` and `grid` must be objects.
-Outline read_outline(const Node& sweep, Faults& faults);
+Outline read_outline(const Node& sweep, ParameterTable table, Faults& faults);
+
+// Whether a results file could have an axis of that name.
+bool may_name_axis(const std::string& name);
 
 SweepJson fixed_schema();
 SweepJson grid_schema();

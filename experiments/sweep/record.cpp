@@ -95,14 +95,14 @@ double place_count(const Sweep::Data& data) {
 double trace_bytes(const Sweep::Data& data, const TraceOptions& options) {
   double values = 0;
   for (const Trace& trace : options.traces(judge_of(data))) {
-    values += static_cast<double>(trace.trials) * static_cast<double>(trace.width(data.max_dimension));
+    values += static_cast<double>(trace.trials) * static_cast<double>(trace.width(*data.dimensions.rbegin()));
   }
   return values * sizeof(float) * place_count(data);
 }
 
 void check_output_size(const Sweep::Data& data) {
   const double trace_values =
-      static_cast<double>(data.traces.checkpoints.size()) * data.max_dimension * data.max_dimension;
+      static_cast<double>(data.traces.checkpoints.size()) * *data.dimensions.rbegin() * *data.dimensions.rbegin();
   if (data.traces.unmixing_trials > 0 && trace_values > limits::trace_values) {
     throw Fault(fmt::format("record keeps {:.3g} entries of W for each run; use at most {:g}, with fewer checkpoints",
                             trace_values, limits::trace_values));

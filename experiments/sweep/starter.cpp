@@ -50,7 +50,7 @@ std::string starter_sweep() {
   std::string text(starter_head);
   for (const Parameter& parameter : parameters()) {
     const bool in_grid = starter_head.find(fmt::format("\n    \"{}\":", parameter.name)) != std::string_view::npos;
-    if (in_grid || parameter.default_json.empty() || parameter.algorithm) continue;
+    if (in_grid || parameter.default_json.empty() || parameter.is_constant) continue;
     // Only one budget may be given.
     const char* lead = parameter.name == "samples" ? "or: " : "";
     text +=
@@ -59,8 +59,8 @@ std::string starter_sweep() {
   return fmt::format("{}    // {}\n{}", text, parameters()[*parameter_index("mixing")].doc, starter_tail);
 }
 
-void write_starter_sweep(const std::filesystem::path& file) {
-  OutputFile(file, {}, [](const std::filesystem::path&) { return "is not empty"; }).publish(starter_sweep());
+void write_starter(const std::filesystem::path& file, std::string_view text) {
+  OutputFile(file, {}, [](const std::filesystem::path&) { return "is not empty"; }).publish(text);
 }
 
 }  // namespace icasweep

@@ -7,6 +7,7 @@
 #include "experiments/sweep/grid.hpp"
 #include "experiments/sweep/parameters.hpp"
 #include "experiments/text/wording.hpp"
+#include "solver/plug_ins/plug_in.hpp"
 
 namespace icasweep {
 namespace {
@@ -15,7 +16,8 @@ namespace {
 struct KeyIndices {
   std::size_t mixing = *parameter_index("mixing"), batch_size = *parameter_index("batch_size"),
               iterations = *parameter_index("iterations"), samples = *parameter_index("samples"),
-              threshold = *parameter_index("threshold"), algorithm = *parameter_index("algorithm");
+              threshold = *parameter_index("threshold"), algorithm = *parameter_index("algorithm"),
+              kick = *parameter_index("kick"), kick_size = *parameter_index("kick_size");
 };
 
 const Choice& chosen(const Grid& grid, std::size_t KeyIndices::*parameter, Place place) {
@@ -31,12 +33,12 @@ std::int64_t chosen_count(const Grid& grid, std::size_t KeyIndices::*parameter, 
 
 // Calls visit(parameter, variation) for each parameter on which the run depends.
 void visit_parameters(const Grid& grid, Place place, const auto& visit) {
-  const std::size_t algorithm = std::get<std::size_t>(chosen(grid, &KeyIndices::algorithm, place).datum);
+  const AlgorithmFacts& algorithm = algorithm_in(chosen(grid, &KeyIndices::algorithm, place));
   const bool kicked = grid.kicked[place / grid.cell_count];
-  for (std::size_t index = 0; const Parameter& parameter : parameters()) {
+  for (std::size_t index = 0; const Parameter& parameter : grid.table) {
     const Variation& variation = grid.variations[index++];
-    const bool used = (kicked || parameter.role != Role::kick) && parameter.algorithm.value_or(algorithm) == algorithm;
-    if (used) visit(parameter, variation);
+    if (parameter.role == Role::kick && !kicked) continue;
+    if (!parameter.used_by || (!variation.hidden && parameter.used_by(algorithm))) visit(parameter, variation);
   }
 }
 
@@ -66,7 +68,8 @@ const std::string& Sweep::name() const { return data_->name; }
 std::uint64_t Sweep::seed() const { return data_->seed; }
 std::int64_t Sweep::trials() const { return data_->trials; }
 std::int64_t Sweep::most_iterations() const { return *data_->grid.iterations.rbegin(); }
-int Sweep::max_dimension() const { return data_->max_dimension; }
+const std::set<int>& Sweep::dimensions() const { return data_->dimensions; }
+const std::vector<std::shared_ptr<PlugIn>>& Sweep::plug_ins() const { return data_->plug_ins; }
 const TraceOptions& Sweep::trace_options() const { return data_->traces; }
 bool Sweep::record_gives(const std::string& key) const { return std::ranges::count(data_->record_keys, key) > 0; }
 const std::optional<Dataset>& Sweep::dataset() const { return data_->dataset; }
@@ -89,6 +92,9 @@ Sweep Sweep::with_default(const std::string& parameter, const std::string& json)
   const Sweep changed = parse_sweep(resolved_json(), name(), {fmt::format("fixed.{}={}", parameter, json)});
   auto data = std::make_shared<Data>(*changed.data_);
   data->dataset = dataset();
+  for (std::size_t index = 0; index < plug_ins().size(); ++index) {
+    if (!plug_ins()[index]->libraries().empty()) data->plug_ins[index]->load(plug_ins()[index]->libraries());
+  }
   return Sweep(std::move(data));
 }
 
@@ -132,9 +138,9 @@ Run Sweep::run(Place place) const {
 std::vector<Setting> Sweep::settings(Place place, bool own) const {
   std::vector<Setting> list;
   // A constant may be a solver's own although only some cells have its algorithm.
-  for (std::size_t index = 0; own && index < parameters().size(); ++index) {
+  for (std::size_t index = 0; own && index < data_->grid.table.size(); ++index) {
     const std::optional<Choice>& given = data_->grid.variations[index].own[solver_of(place)];
-    if (given) list.push_back({parameters()[index].name, given->value, parameters()[index].role});
+    if (given) list.push_back({data_->grid.table[index].name, given->value, data_->grid.table[index].role});
   }
   if (own) return list;
   visit_parameters(data_->grid, place, [&](const Parameter& parameter, const Variation& variation) {
@@ -144,11 +150,20 @@ std::vector<Setting> Sweep::settings(Place place, bool own) const {
 }
 
 bool Sweep::is_own(const std::string& parameter) const {
-  return parameter_index(parameter) &&
+  return parameter_index(parameter, data_->grid.table) &&
          std::ranges::any_of(data_->grid.variation(parameter).own, &std::optional<Choice>::has_value);
 }
 
 bool Sweep::counts_samples() const { return !data_->grid.variation("samples").hidden; }
+
+std::int64_t Sweep::batch_size(Place place) const { return chosen_count(data_->grid, &KeyIndices::batch_size, place); }
+
+bool Sweep::rereads_samples(Place place) const {
+  const Grid& grid = data_->grid;
+  const bool guided = grid.kicked[solver_of(place)] && chosen(grid, &KeyIndices::kick_size, place).scalar > 0 &&
+                      KickKind(std::get<std::size_t>(chosen(grid, &KeyIndices::kick, place).datum)) == KickKind::guided;
+  return guided || !algorithm_in(chosen(grid, &KeyIndices::algorithm, place)).is_online();
+}
 
 std::int64_t Sweep::budget(Place place) const {
   const Grid& grid = data_->grid;

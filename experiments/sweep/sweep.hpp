@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -91,7 +92,10 @@ class Sweep {
   std::uint64_t seed() const;
   std::int64_t trials() const;
   std::int64_t most_iterations() const;
-  int max_dimension() const;
+  const std::set<int>& dimensions() const;
+  int max_dimension() const { return *dimensions().rbegin(); }
+  // They can run once they have their libraries, which load_sweep() gives them.
+  const std::vector<std::shared_ptr<PlugIn>>& plug_ins() const;
   const TraceOptions& trace_options() const;
   std::vector<Trace> traces() const { return trace_options().traces(judge()); }
   // Whether `record` gives this key. The defaults depend on the sweep's size.
@@ -131,6 +135,9 @@ class Sweep {
   bool is_own(const std::string& parameter) const;
   // Whether budgets are given in samples, and not in iterations.
   bool counts_samples() const;
+  std::int64_t batch_size(Place place) const;
+  // Whether its work is more than the samples that it has seen.
+  bool rereads_samples(Place place) const;
   // The samples that a trial may use.
   std::int64_t budget(Place place) const;
   RunKey run_key(Place place) const;
@@ -152,7 +159,8 @@ class Sweep {
   std::shared_ptr<const Data> data_;
 };
 
-// Both throw an InputError that lists every fault. `overrides` are the `key=value` texts of --set.
+// Both throw an InputError that lists every fault. `overrides` are the `key=value` texts of --set. Only this one
+// compiles plug-ins, so give it no text that came out of a results file.
 Sweep load_sweep(const std::filesystem::path& file, const std::vector<std::string>& overrides = {});
 // `origin` stands for the text in messages, and files that the text names are found beside it.
 Sweep parse_sweep(std::string_view json, const std::filesystem::path& origin = "sweep",
@@ -168,6 +176,6 @@ std::string sweep_schema();
 std::string starter_sweep();
 
 // Throws InputError if the file holds anything, or cannot be made.
-void write_starter_sweep(const std::filesystem::path& file);
+void write_starter(const std::filesystem::path& file, std::string_view text);
 
 }  // namespace icasweep

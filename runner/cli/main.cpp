@@ -64,6 +64,7 @@ ExitCode dispatch(int argc, char** argv) {
 int main(int argc, char** argv) {
   // A write past the file-size limit must be an error to report, not the end of the process.
   std::signal(SIGXFSZ, SIG_IGN);
+  icasweep::name_crashing_plug_ins();
   try {
     const icasweep::ExitCode code = icasweep::dispatch(argc, argv);
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)

@@ -131,6 +131,11 @@ void add_replay(CLI::App& app, const SharedResultsArguments& given) {
   command->add_option("--cell", given->replay.cell, "Chooses the cell by its number, from 0")->excludes("--where");
   command->add_option("--trial", given->replay.trial, "The trial's number, from 0")->capture_default_str();
   command->add_option("--solver", given->replay.solver, "One solver's name [all of them]");
+  command
+      ->add_option("--algorithm", given->replay.plug_ins, "The file of a plug-in that the trial runs; may be repeated")
+      ->type_name("FILE")
+      ->allow_extra_args(false)
+      ->check(CLI::ExistingFile.description(""));
   command->add_option("-o,--output", given->output, "A .h5 or .csv file; by default, CSV on standard output");
   command->footer("Example:\n  icasweep replay results.h5 --where step_size=0.001 --trial 7 -o trial.h5");
   command->callback([given] {

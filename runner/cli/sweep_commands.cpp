@@ -13,6 +13,7 @@
 #include "runner/plan/plan.hpp"
 #include "runner/run/backend.hpp"
 #include "runner/submit/submit.hpp"
+#include "solver/plug_ins/compiler.hpp"
 
 namespace icasweep {
 namespace {
@@ -35,14 +36,23 @@ void add_device_option(CLI::App& command, bool& gpus) {
 }
 
 void add_init(CLI::App& app) {
-  CLI::App* command = app.add_subcommand("init", "Writes a commented sweep to start from");
+  CLI::App* command =
+      app.add_subcommand("init", "Writes a commented sweep, or an algorithm of your own, to start from");
   auto file = std::make_shared<std::string>("sweep.json");
-  command->add_option("file,-o,--output", *file, "The new file, or - for standard output")->capture_default_str();
-  command->footer("Example:\n  icasweep init my_sweep.json");
-  command->callback([file] {
-    if (*file == "-") return fmt::print("{}", starter_sweep());
-    write_starter_sweep(*file);
-    tell(fmt::format("Wrote {}. Edit it, then give it to `icasweep plan` or `icasweep run`.", *file));
+  CLI::Option* sweep =
+      command->add_option("file,-o,--output", *file, "The new sweep, or - for standard output")->capture_default_str();
+  const CLI::Option* algorithm =
+      command->add_option("--algorithm", *file, "Write a plug-in that is plain infomax, in place of a sweep")
+          ->type_name("FILE")
+          ->excludes(sweep);
+  command->footer("Examples:\n  icasweep init my_sweep.json\n  icasweep init --algorithm mine.hpp");
+  command->callback([=] {
+    const std::string text = *algorithm ? std::string(starter_plug_in()) : starter_sweep();
+    if (*file == "-") return fmt::print("{}", text);
+    write_starter(*file, text);
+    tell(*algorithm
+             ? fmt::format(R"(Wrote {0}. Edit it, and name it in a sweep as "algorithm": {{"file": "{0}"}}.)", *file)
+             : fmt::format("Wrote {}. Edit it, then give it to `icasweep plan` or `icasweep run`.", *file));
   });
 }
 
@@ -93,6 +103,9 @@ void show_script(const Submission& submission) {
   fmt::print("{}", submission.script);
   if (submission.job.carried_sweep.empty()) {
     tell("This sweep is too large for the script to carry; only a real submission writes its file.");
+  }
+  if (!submission.sweep.plug_ins().empty()) {
+    tell("Only a real submission freezes a plug-in; this script compiles its file, and stops if that has changed.");
   }
   if (submission.sweep.dataset()) {
     tell(

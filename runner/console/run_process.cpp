@@ -48,6 +48,7 @@ ExitCode refuse_separate_copies(const Launch& launch) {
 ExitCode run_as_rank(const RunRequest& request, const Launch& launch, const RunHooks& hooks) {
   if (!launch.connected) return refuse_separate_copies(launch);
   Postbox postbox;
+  name_crashing_plug_ins();  // again, since MPI has handlers of its own
   const int threads = request.threads.value_or(request.backend.least_threads);
   if (postbox.rank() != 0) {
     serve_master(postbox, threads, request.backend, hooks);

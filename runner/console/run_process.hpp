@@ -37,4 +37,7 @@ ExitCode run_process(const RunRequest& request);
 // ends the process at once.
 decltype(RunHooks::stop) catch_stops(std::optional<double> time_limit);
 
+// Makes a crash in a plug-in end the process with a message that names it.
+void name_crashing_plug_ins();
+
 }  // namespace icasweep

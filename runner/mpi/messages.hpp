@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "runner/run/crew.hpp"
+#include "solver/plug_ins/plug_in.hpp"
 
 // What the ranks say to each other. The master begins with a Briefing and ends with a Dismissal; each other rank
 // answers these with a Greeting and a Farewell, and neither side says anything after its last word.
@@ -13,6 +14,7 @@ struct Briefing {
   std::string sweep;           // resolved JSON
   std::vector<float> samples;  // the values of its recorded samples, if it has any
   std::vector<Place> code_paths;
+  std::vector<PlugInLibraries> plug_ins{};  // in the order of the sweep's
 };
 struct Dismissal {};
 

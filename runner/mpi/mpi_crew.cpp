@@ -12,8 +12,10 @@ MpiCrew::MpiCrew(Postbox& postbox, int threads, const Backend& backend, RunHooks
     : postbox_(postbox), hooks_(std::move(hooks)), own_team_(threads, backend), members_(postbox.size()) {}
 
 std::vector<Team> MpiCrew::start(const Sweep& sweep, const std::vector<Place>& code_paths) {
-  postbox_.send_to_others(Briefing{
-      sweep.resolved_json(), sweep.dataset() ? sweep.dataset()->samples->values : std::vector<float>(), code_paths});
+  Briefing briefing{sweep.resolved_json(), sweep.dataset() ? sweep.dataset()->samples->values : std::vector<float>(),
+                    code_paths};
+  for (const auto& plug_in : sweep.plug_ins()) briefing.plug_ins.push_back(plug_in->libraries());
+  postbox_.send_to_others(std::move(briefing));
   std::vector<Team> teams = own_team_.start(sweep, code_paths);
   while (greetings_ < postbox_.size() - 1 && !stop()) next_report(postbox_.pause_seconds());
   for (int rank = 1; rank < postbox_.size(); ++rank) {

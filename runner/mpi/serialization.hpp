@@ -23,7 +23,7 @@ void transfer(Archive& archive, Body& body) {
   const auto fields = [&](auto&... field) { ((archive & field), ...); };
   using Kind = std::remove_const_t<Body>;
   if constexpr (std::is_same_v<Kind, Briefing>) {
-    fields(body.sweep, body.samples, body.code_paths);
+    fields(body.sweep, body.samples, body.code_paths, body.plug_ins);
   } else if constexpr (std::is_same_v<Kind, Assignment>) {
     fields(body.tile, body.runs, body.trials.first, body.trials.count);
   } else if constexpr (std::is_same_v<Kind, Greeting>) {

@@ -9,6 +9,7 @@ namespace {
 
 Sweep briefed_sweep(Briefing& briefing) {
   const Sweep sweep = parse_sweep(briefing.sweep);
+  for (std::size_t index = 0; const auto& plug_in : sweep.plug_ins()) plug_in->load(briefing.plug_ins.at(index++));
   return sweep.dataset() ? sweep.with_samples(std::move(briefing.samples)) : sweep;
 }
 

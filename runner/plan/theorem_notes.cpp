@@ -144,13 +144,15 @@ struct Tally {
 
 Breaches breaches_of(const Sweep& sweep, Place place, ScheduleJudge& schedules) {
   const SolverOptions options = sweep.run(place).options;
+  const AlgorithmFacts& algorithm = algorithm_of(options);
+  if (!algorithm.has_step_size) return {{papers_rule, std::string(algorithm.name)}};
   Breaches found = schedules.verdict(sweep, place, options);
   if (options.kick->kind != KickKind::additive) {
     found.emplace_back(papers_kick, fmt::format("kick {}", kick_kind_names[static_cast<int>(options.kick->kind)]));
   }
   if (options.kick->size == 0) std::erase_if(found, [](const auto& breach) { return breach.first >= kicks_fade; });
   if (!options.max_norm) found.emplace_back(bounded, "no max_norm");
-  if (options.algorithm != "infomax") found.emplace_back(papers_rule, options.algorithm);
+  if (&algorithm != algorithms().data()) found.emplace_back(papers_rule, algorithm.name);
   return found;
 }
 

@@ -13,6 +13,7 @@
 
 #include "experiments/storage/writer_lock.hpp"
 #include "experiments/sweep/frozen_samples.hpp"
+#include "experiments/sweep/plug_ins.hpp"
 #include "experiments/text/wording.hpp"
 #include "runner/run/backend.hpp"
 #include "runner/scheduling/distinct_runs.hpp"
@@ -115,6 +116,9 @@ std::string Submission::submit() const {
   const Permissions permissions = permissions_for(sweep);
   write_job_file(job.frozen_sweep, sweep.resolved_json() + "\n", permissions);
   if (sweep.dataset()) frozen_samples::write(job.frozen_sweep.parent_path(), *sweep.dataset(), permissions);
+  for (const auto& [file, contents] : frozen_plug_ins(sweep, job.frozen_sweep.parent_path())) {
+    if (!fs::exists(file)) write_job_file(file, contents, permissions);
+  }
   write_job_file(script_file, script, permissions);
   const std::string printed = job.options.system == BatchSystem::slurm
                                   ? call_scheduler("sbatch", "--parsable " + shell_word(script_file), job.options)

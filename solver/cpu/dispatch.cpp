@@ -9,6 +9,8 @@
 #include "solver/cpu/step_decays.hpp"
 #include "solver/cpu/targets.hpp"
 #include "solver/job.hpp"
+#include "solver/plug_ins/plug_in.hpp"
+#include "solver/separation/refit.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "solver/cpu/dispatch.cpp"
@@ -34,6 +36,7 @@ namespace single {
 #include "solver/cpu/pack_update-inl.hpp"
 #include "solver/cpu/updater-inl.hpp"
 }
+#include "solver/cpu/refitter-inl.hpp"
 #include "solver/cpu/pack-inl.hpp"
 // clang-format on
 
@@ -42,6 +45,9 @@ namespace {
 template <class Layout, class SingleLayout>
 ICA_ROUTINE bool solve_pack(Job& job, std::size_t first_path, std::int64_t first_trial, PackShape shape) {
   Pack<Layout> pack(job, Layout{job.dimension}, first_path, first_trial, shape);
+  if constexpr (Layout::wide) {
+    if (!job.family.facts().is_online()) return pack.template solve<Refitter>();
+  }
   return job.family.precision == Precision::mixed ? pack.template solve<single::Updater<SingleLayout>>()
                                                   : pack.template solve<Updater<Layout>>();
 }
@@ -68,7 +74,10 @@ HWY_AFTER_NAMESPACE();
 namespace icasweep {
 namespace cpu {
 
-bool solve_job(Job& job) { return ICA_DISPATCH(solve_packs)(job); }
+bool solve_job(Job& job) {
+  const auto solve = [&] { return ICA_DISPATCH(solve_packs)(job); };
+  return job.family.plug_in ? job.family.plug_in->take_blame_for(solve) : solve();
+}
 
 }  // namespace cpu
 

@@ -29,6 +29,7 @@ struct alignas(64) Group {
   std::array<TrialSummary, capacity> measured;
   std::int64_t measured_at = -1;  // the count of updates that those describe
   std::vector<KickedLanes> kicked;
+  std::vector<Rereading> rereadings;
 
   ICA_KERNEL Real decayed_rate(const double* decays) const {
     return run.rate * (decay >= 0 ? splat(decays[decay]) : gather(decays, decay_of_lane));
@@ -60,8 +61,7 @@ struct alignas(64) Group {
   // A lane with no run holds I and never moves, so it can neither diverge nor turn subnormal.
   void idle(int index, int state_rows) {
     lane_matrix(run.transfer, index).setIdentity();
-    for (int row = 0; row < state_rows; row += run.state.layout.size)
-      lane_matrix(run.state.from_row(row), index).setZero();
+    ICA_FOR_VECTORS(r, c, state_rows, run.state.layout) set_lane<Layout>(run.state(r, c), index, 0);
     set_lane<Layout>(run.rate, index, 0);
     set_lane<Layout>(run.max_norm, index, never);
     set_lane<Layout>(run.size_limit, index, never);

@@ -7,7 +7,7 @@ class Kicker {
         layout_(layout),
         trials_(trials),
         recorder_(recorder),
-        scratch_(layout, scratch_rows(layout.size)),
+        scratch_(layout, job.family.precision == Precision::full ? job.needs.scratch_rows : scratch_rows(layout.size)),
         noise_(layout, 2 * layout.size) {}
 
   ICA_ROUTINE void kick(Group<Layout>& group, std::int64_t iteration) {
@@ -49,8 +49,9 @@ class Kicker {
     const int part = part_of(group);
     auto& window = windows_[part];
     if (!window) window.emplace(layout_, job_, trial_part(trials_, part), job_.window_memory[part]);
-    const Mask finished = guided_kick(job_.form().rule, group.run.transfer, group.run.signs,
-                                      window->first(attempt.samples), attempt, wanted, scratch_.scratch());
+    const auto [finished, passes] = guided_kick(job_.form().rule, group.run.transfer, group.run.signs,
+                                                window->first(attempt.samples), attempt, wanted, scratch_.scratch());
+    group.rereadings.push_back({passes * splat(attempt.samples), static_cast<double>(kicked.clock.time())});
     kicked.size = choose(finished, splat(0), kicked.size);
   }
 
@@ -59,7 +60,8 @@ class Kicker {
     const Matrix<Layout> drawn = noise_.matrix().from_row(part * layout_.size);
     if (std::pair(law, number) != noise_drawn_[part]) {
       const QuantileTable gaussian = law == KickNoise::gaussian ? gaussian_table() : QuantileTable{};
-      draw_noise(drawn, law, gaussian, job_.seed, TrialLanes<Layout>(trial_part(trials_, part)).trial, number);
+      draw_noise(drawn, law, gaussian, {job_.seed, Purpose::kicks}, TrialLanes<Layout>(trial_part(trials_, part)).trial,
+                 number);
       noise_drawn_[part] = {law, number};
     }
     return drawn;

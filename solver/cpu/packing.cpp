@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "solver/kernels/prelude.hpp"
+
 namespace icasweep::cpu {
 namespace {
 
@@ -35,15 +37,18 @@ PackShape choose_pack_shape(const Family& family, std::size_t runs, std::int64_t
   const bool mixed = family.precision == Precision::mixed;
   const int update_lanes = mixed && lanes > 1 ? 2 * lanes : lanes;
   PackShape shape;
-  shape.wide = d > largest_lane_dimension || (d > 8 && 2 * run_count * trials <= update_lanes) ||
+  shape.wide = !family.facts().is_online() || d > largest_lane_dimension ||
+               (d > 8 && 2 * run_count * trials <= update_lanes) ||
                (!moments && d * family.batch_size > largest_lane_batch);
   if (!shape.wide) shape.trials = cheapest_trials(run_count, trials, lanes, update_lanes);
 
   // Enough vectors to make the samples cheap, and few enough to stay in cache. With long batches, an update takes far
   // longer than fetching its run.
   const std::int64_t vector_runs = shape.wide ? 1 : update_lanes / shape.trials;
-  const std::int64_t vector_bytes = (mixed ? 12 : 8) * vector_runs * shape.trials * d * d;
-  const std::int64_t fewest = std::clamp<std::int64_t>(family.batch_size / 4, 4, 32);
+  const std::int64_t vector_bytes =
+      (mixed ? 12 : 8) * vector_runs * shape.trials * d * run_needs(family.facts(), family.score, d).kept_rows(d);
+  const std::int64_t fewest =
+      std::min(std::clamp<std::int64_t>(family.batch_size / 4, 4, 32), divide_up(64 << 20, vector_bytes));
   const std::int64_t most = moments ? std::clamp<std::int64_t>(4 * family.batch_size, 48, 512) : 48;
   const std::int64_t packs =
       divide_up(run_count, std::clamp(pack_state_bytes / vector_bytes, fewest, most) * vector_runs);

@@ -54,6 +54,9 @@ class Recorder {
         summary.first_hit = lane(group.run.watch_number(number).first_hit, l);
         summary.settled_at = lane(group.run.watch_number(number).separated_since, l);
         decide_settling(summary, job_.family.iterations);
+        Real work = work_up_to(splat(summary.settled_at), job_.work_per_update(), group.rereadings.data(),
+                               group.rereadings.size());
+        summary.work_to_settle = lane(work, l);
       }
     }
   }

@@ -170,3 +170,36 @@ class SampleWindow {
   std::vector<CacheLine>& memory_;
   int drawn_ = 0;
 };
+
+// The random matrices that an algorithm asks for. Each has a stream of its own, whichever others are asked for.
+template <class Layout>
+class AlgorithmNoise {
+ public:
+  AlgorithmNoise(const Job& job, TrialRange trials)
+      : facts_(job.family.facts()),
+        seed_(job.seed),
+        trials_(trials),
+        layout_{job.dimension},
+        drawn_(layout_, 2 * rows()) {}
+
+  int rows() const { return (facts_.normal_matrices + facts_.uniform_matrices) * layout_.size; }
+
+  ICA_ROUTINE Real* draw(int part, std::int64_t iteration) {
+    const Matrix<Layout> out = drawn_.matrix().from_row(part * rows());
+    ICA_FOR(index, facts_.normal_matrices + facts_.uniform_matrices) {
+      const bool normal = index < facts_.normal_matrices;
+      const int stream = normal ? index : most_random_matrices + index - facts_.normal_matrices;
+      draw_noise(out.from_row(index * layout_.size), normal ? KickNoise::gaussian : KickNoise::uniform,
+                 gaussian_table(), {seed_, Purpose::algorithm}, TrialLanes<Layout>(trial_part(trials_, part)).trial,
+                 2 * most_random_matrices * iteration + stream);
+    }
+    return out.data;
+  }
+
+ private:
+  const AlgorithmFacts& facts_;
+  std::uint64_t seed_;
+  TrialRange trials_;
+  Layout layout_;
+  Rows<Layout> drawn_;
+};

@@ -21,9 +21,9 @@ ICA_KERNEL auto batch_at(Real* vectors, int size, Layout layout) {
 }
 
 // Scratch space that nothing else can see is kept in registers.
-template <class Layout>
+template <class Layout, class Chosen = Algorithm>
 struct Workspace {
-  static constexpr int rows = scratch_rows(fixed_size<Layout>);
+  static constexpr int rows = scratch_rows(fixed_size<Layout>, Chosen());
   Real local[is_small<Layout> ? rows * fixed_size<Layout> : 1];
 
   template <class AnySize>
@@ -45,7 +45,7 @@ ICA_ROUTINE void update_groups(const PackUpdate<AnySize>& call) {
   for (WorkingGroup<AnySize>*first = call.first, *end = first; first != call.end; first = end) {
     end += std::min(interleaved, call.end - first);
     for (WorkingGroup<AnySize>* group = first; group != end; ++group) {
-      Workspace<Layout> work;
+      Workspace<Layout, typename Code::Algorithm> work;
       update<typename Code::Algorithm>(group->run, rule, batch, now, work.scratch(layout, call.scratch));
     }
     for (WorkingGroup<AnySize>* group = first; group != end; ++group) {
@@ -59,7 +59,7 @@ ICA_ROUTINE void update_groups(const PackUpdate<AnySize>& call) {
 }
 
 // Double precision is the exception, and without vectors speed is lost anyway. There, only the sizes that have moments
-// get code of their own.
+// get code of their own. From 5 sources up, it gains too little to be worth the compiling, except for infomax.
 inline constexpr bool is_tailored = is_single && lanes > 1;
 
 template <class List, int D = 2, class AnySize>
@@ -72,7 +72,7 @@ UpdateGroups<AnySize> choose_update(UpdateForm form, AnySize layout) {
     if (layout.size != D) return choose_update<List, D + 1>(form, layout);
     constexpr Tailoring extent = D > 4 ? Tailoring::none : is_tailored ? Tailoring::rule : Tailoring::moments;
     return with_update_code<extent>(List(), form, [](auto code) -> UpdateGroups<AnySize> {
-      constexpr bool is_fixed = is_tailored || decltype(code)::Algorithm::has_short_cuts;
+      constexpr bool is_fixed = (is_tailored && D <= 4) || decltype(code)::Algorithm::has_short_cuts;
       return update_groups<decltype(code), std::conditional_t<is_fixed, LaneLayout<Fixed<D>>, AnySize>, AnySize>;
     });
   }

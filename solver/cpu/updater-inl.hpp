@@ -12,14 +12,15 @@ class Updater final : GroupEvents<Layout> {
       : job_(job),
         layout_{job.dimension},
         batch_size_(static_cast<int>(job.family.batch_size)),
-        update_(built_in_update(job.form(), layout_)),
+        update_(choose_update(job)),
         kicker_(kicker),
         decays_(decays),
         groups_((groups + together - 1) / together),
         lenders_(groups_.size()),
         hot_rows_(layout_, is_single ? groups_.size() * job.needs.kept_rows(job.dimension) : 0),
         cold_rows_(layout_, is_single ? groups_.size() * 2 * job.dimension : 0),
-        scratch_(layout_, is_single ? scratch_rows(job.dimension) : 0) {
+        scratch_(layout_, is_single ? job.needs.scratch_rows : 0),
+        noise_(job, trials) {
     ICA_FOR(part, precise::trial_parts(trials)) {
       const TrialRange own = precise::trial_part(trials, part);
       if (job.form().by_moments) {
@@ -43,7 +44,7 @@ class Updater final : GroupEvents<Layout> {
     last_ = last;
     for (iteration_ = start; iteration_ < last_;) {
       ++iteration_;
-      call.now = {iteration_, splat(static_cast<double>(iteration_ - start))};
+      call.now = {iteration_, splat(static_cast<double>(iteration_ - start)), next_noise()};
       call.batch = next_batch();
       if (decays_.any()) decay_rates(count);
       update_(call);
@@ -62,6 +63,13 @@ class Updater final : GroupEvents<Layout> {
     Loan<Layout> loan;
     std::vector<Watch> more_watches;
   };
+
+  static UpdateGroups<Layout> choose_update(const Job& job) {
+    const PlugIn* plug_in = job.family.plug_in.get();
+    return plug_in == nullptr
+               ? built_in_update(job.form(), Layout{job.dimension})
+               : reinterpret_cast<UpdateGroups<Layout>>(plug_in->update(is_single, Layout::wide, job.dimension));
+  }
 
   Scratch<Layout> scratch() {
     if constexpr (is_single) {
@@ -119,6 +127,14 @@ class Updater final : GroupEvents<Layout> {
     return next;
   }
 
+  ICA_KERNEL Real* next_noise() {
+    if (noise_.rows() == 0) return nullptr;
+    PreciseMatrix drawn = PreciseMatrix::of_one<Layout>(noise_.draw(0, iteration_));
+    if (samples_.size() > 1) drawn.first[parts - 1] = noise_.draw(1, iteration_);
+    narrow_rows(rounded_noise_.matrix(), drawn, noise_.rows());
+    return rounded_noise_.matrix().data;
+  }
+
   ICA_KERNEL void decay_rates(std::size_t count) {
     const double* decays = decays_.at(iteration_, job_.family.iterations);
     for (std::size_t index = 0; index < count; ++index) {
@@ -159,6 +175,8 @@ class Updater final : GroupEvents<Layout> {
   std::vector<precise::SampleStream<KeptLayout>> samples_;
   std::vector<std::unique_ptr<precise::MomentSource>> moments_;
   Rows<Layout> hot_rows_, cold_rows_, scratch_, batch_{layout_, 0};
+  precise::AlgorithmNoise<KeptLayout> noise_;
+  Rows<Layout> rounded_noise_{layout_, noise_.rows()};
   std::int64_t iteration_ = 0;
   std::int64_t last_ = 0;
 };

@@ -1,3 +1,23 @@
+// The longer algorithms would not fit in registers anyway, so each is compiled once for all sizes.
+struct UpdateMemory {
+  Real *transfer, *state, *signs, *samples, *scratch;
+};
+template <class Chosen>
+ICA_ROUTINE void update_in_memory(Real rate, const Real (&constants)[most_constants], UpdateMemory memory,
+                                  PreciseMatrix total, const cuda::Launch& launch, Moment now) {
+  using Layout = LaneLayout<int>;
+  const Layout layout{launch.dimension};
+  RunState<Layout> run{};
+  run.rate = rate;
+  run.transfer = {memory.transfer, layout};
+  run.total = total;
+  run.state = {memory.state, layout};
+  run.signs = {{memory.signs, layout}};
+  ICA_FOR(number, most_constants) run.constants[number] = constants[number];
+  update<Chosen>(run, launch.form.rule, SampleBatch<Layout>{{memory.samples, layout}, launch.batch_size}, now,
+                 Scratch<Layout>{{memory.scratch, layout}, scratch_rows(layout.size, Chosen())});
+}
+
 // One thread's stretch of iterations, in this namespace's precision.
 template <int D, class Code, bool Guided>
 class AdvanceStage {
@@ -10,9 +30,8 @@ class AdvanceStage {
     cuda::TrialState<D> state = own.state;
     auto kept = own.run_of(state);
     const auto rule = Code::rule(launch.form.rule);
-    const RunNeeds needs{Chosen::state_matrices * D, rule.score == Score::extended ? sign_rows : 0,
-                         !Chosen::equivariant};
-    Real hot[((1 + Chosen::state_matrices) * D + sign_rows) * D] = {}, cold[2 * D * D] = {};
+    const RunNeeds needs = run_needs(Chosen(), rule.score, D);
+    Real hot[run_needs(Chosen(), Score::extended, D).kept_rows(D) * D] = {}, cold[2 * D * D] = {};
     RunState<Layout> run{};
     lay_out(run, needs, {hot, {}}, {cold, {}}, 0);
     run.watch_count = kept.watch_count;
@@ -24,11 +43,18 @@ class AdvanceStage {
 
     const cuda::Tick* ticks = launch.ticks + static_cast<std::int64_t>(own.path.timetable) * launch.length;
     for (int step = 0; step < launch.length && !state.diverged; ++step) {
-      Real local[scratch_rows(D) * D];
-      const Scratch<Layout> scratch{{local, {}}, scratch_rows(D)};
+      Real local[scratch_rows(D, Chosen()) * D];
+      const Scratch<Layout> scratch{{local, {}}, needs.scratch_rows};
       const Moment now{launch.done + step + 1, splat(step + 1)};
       run.rate = splat(kept.rate * ticks[step].step_decay);
-      update<Chosen>(run, rule, batch(launch, own.trial, step), now, scratch);
+      if constexpr (Chosen::has_rule) {
+        update<Chosen>(run, rule, batch(launch, own.trial, step), now, scratch);
+      } else {
+        update_in_memory<Chosen>(run.rate, run.constants,
+                                 {run.transfer.data, run.state.data, run.signs.state.data,
+                                  batch(launch, own.trial, step).samples.data, local},
+                                 run.total, launch, now);
+      }
       if (!conclude(run, now, DueKick{own, state, ticks[step], loan, run, needs}, scratch))
         state.diverged = has_diverged(kept);
     }

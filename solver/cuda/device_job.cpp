@@ -46,7 +46,7 @@ class DeviceJob {
     launch_.first_trial = job.trials.first;
     launch_.run_count = std::ssize(job.runs);
     launch_.path_count = std::ssize(job.paths);
-    launch_.state_matrices = algorithms()[job.family.algorithm].state_matrices;
+    launch_.state_rows = job.needs.state_rows;
     launch_.checkpoint_count = std::ssize(job.traces.checkpoints);
     send_laws();
     send_paths();
@@ -54,8 +54,7 @@ class DeviceJob {
         with_dimension(job.dimension, [](auto d) { return sizeof(TrialState<decltype(d)::value>); });
     launch_.states = states_.reserve(threads_ * state_bytes);
     launch_.summaries = summaries_.upload(job.results.summaries);
-    launch_.algorithm_states =
-        algorithm_states_.reserve(threads_ * launch_.state_matrices * job.dimension * job.dimension);
+    launch_.algorithm_states = algorithm_states_.reserve(threads_ * launch_.state_rows * job.dimension);
     launch_.watches = watches_.reserve(job.results.summaries.size());
     launch_.working_watches = working_watches_.reserve(job.results.summaries.size());
     for (const Trace& trace : job.kept) {
@@ -125,7 +124,8 @@ class DeviceJob {
     const double d = job_.dimension;
     const double size = launch_.batch_size;
     const double trials = job_.trials.count;
-    const double update = d * d * (d + 16 + (launch_.form.by_moments ? d * d : 2 * size));
+    const double update =
+        d * d * (d + 16 + (launch_.form.by_moments ? d * d : 2 * size)) * (job_.family.facts().has_rule ? 1 : 2 * d);
     const double all = update * threads_ + 40 * d * size * trials;
     const double length =
         std::min({device_.batch_bytes() / (trials * update_bytes(job_.family)), operations_per_stretch / all,
@@ -161,6 +161,8 @@ class DeviceJob {
       }
       const SolverOptions& options = job_.runs[run].options;
       const KickOptions kick = options.kick.value_or(KickOptions());
+      if (kick.kind == KickKind::guided)
+        launch_.rereadings = rereadings_.reserve(threads_ * scalar::GuidedPace::most_attempts);
       paths.push_back({static_cast<std::int64_t>(run), run_count, job_.constants[run], kick.kind, kick.noise, kick.size,
                        timetables_.add(options), found->second, varies});
     }
@@ -181,6 +183,7 @@ class DeviceJob {
   DeviceArray<scalar::Watch> watches_{device_}, working_watches_{device_};
   DeviceArray<double> starts_{device_}, algorithm_states_{device_};
   DeviceArray<std::byte> states_{device_}, batches_{device_};
+  DeviceArray<scalar::Rereading> rereadings_{device_};
   DeviceArray<Tick> ticks_{device_};
   DeviceArray<scalar::GuidedAttempt> attempts_{device_};
   DeviceArray<TrialSummary> summaries_{device_};

@@ -50,6 +50,7 @@ struct TrialState {
   // Not bool: padding would be copied without ever having been written.
   int diverged;
   int guided;  // whether it still wants guided kicks
+  std::int64_t attempts;
 };
 
 // A trace of a measure or, with no field, of W.
@@ -76,8 +77,9 @@ struct Launch {
   const double* starts;
   void* states;  // TrialState, as [trial][path]
   double* algorithm_states;
-  int state_matrices;
-  scalar::Watch* watches;  // [trial][run], for the runs that are not the first of their path
+  int state_rows;
+  scalar::Rereading* rereadings;  // [trial][path][attempt], if any path is guided
+  scalar::Watch* watches;         // [trial][run], for the runs that are not the first of their path
 
   void* working_watches;  // the same, during a stretch
 

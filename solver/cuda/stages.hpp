@@ -22,7 +22,7 @@ struct StartStage {
     const ThreadTrial<D> own{launch, thread};
     RunState<Lane<D>> run = own.run_of(own.state);
     copy_rows(run.transfer, view<D>(own.start), D);
-    clear_rows(run.state, launch.state_matrices * D);
+    clear_rows(run.state, launch.state_rows);
     run.signs.reset();
     ICA_FOR(number, run.watch_count) {
       const Thresholds thresholds = launch.thresholds[own.path.first_run + number];
@@ -32,6 +32,7 @@ struct StartStage {
     watch_transfer(run, 0, work.scratch());
     own.state.watch = run.watch;
     own.state.diverged = false;
+    own.state.attempts = 0;
     own.state.guided = own.path.kick == KickKind::guided;
   }
 };
@@ -101,7 +102,8 @@ ICA_ROUTINE void kick_at_random(const Launch& launch, std::int64_t thread, const
   Workspace<D, 4 * D> work;
   auto scratch = work.scratch();
   const auto noise = scratch.square();
-  draw_noise(noise, own.path.noise, launch.gaussian, launch.seed, launch.first_trial + own.trial, tick.kick);
+  draw_noise(noise, own.path.noise, launch.gaussian, {launch.seed, Purpose::kicks}, launch.first_trial + own.trial,
+             tick.kick);
   random_kick(own.path.kick, run.transfer, run.mixing, noise, own.path.kick_size * tick.kick_decay, scratch);
 }
 
@@ -114,7 +116,12 @@ ICA_ROUTINE void kick_with_guidance(const Launch& launch, std::int64_t thread, c
   Workspace<D> work;
   double samples[slice_size * D];
   const DrawnWindow<D> window{&launch, own.trial, view<D>(samples), attempt.samples};
-  own.state.guided = !guided_kick(launch.form.rule, run.transfer, run.signs, window, attempt, true, work.scratch());
+  const auto [finished, passes] =
+      guided_kick(launch.form.rule, run.transfer, run.signs, window, attempt, true, work.scratch());
+  own.state.guided = !finished;
+  check_bound(own.state.attempts < GuidedPace::most_attempts);
+  launch.rereadings[thread * GuidedPace::most_attempts + own.state.attempts++] = {passes * attempt.samples,
+                                                                                  static_cast<double>(launch.done + 1)};
 }
 
 }  // namespace icasweep::cuda
@@ -146,6 +153,9 @@ struct RecordStage {
         summary.first_hit = run.watch_number(number).first_hit;
         summary.settled_at = run.watch_number(number).separated_since;
         decide_settling(summary, launch.iterations);
+        const Rereading* rereadings =
+            own.state.attempts > 0 ? launch.rereadings + thread * GuidedPace::most_attempts : nullptr;
+        summary.work_to_settle = work_up_to(summary.settled_at, launch.batch_size, rereadings, own.state.attempts);
         launch.summaries[place] = summary;
       } else {
         const std::int64_t point = place * launch.checkpoint_count + launch.checkpoint;

@@ -43,7 +43,7 @@ struct ThreadTrial {
                           .transfer = view<D>(held.transfer),
                           .total = {},
                           .signs = {view<D>(held.signs)},
-                          .state = view<D>(launch.algorithm_states + thread * launch.state_matrices * D * D),
+                          .state = view<D>(launch.algorithm_states + thread * launch.state_rows * D),
                           .more_watches = launch.watches + first_place() + 1,
                           .watch_count = path.runs,
                           .watched = true,

@@ -1,7 +1,6 @@
 // The terms in which algorithms are written: numbers, d × d matrices and batches of samples, with no lanes in sight.
 //
-//   a + b, a - b, a / b, a * b    entry by entry, except that a matrix times a matrix or a batch is their product
-//   transposed(m)                 and whatever else a Step offers
+// docs/own-algorithm.md lists what can be done with them.
 //
 // Every term has at(row, vector), in the kernels' transposed form. Products are worked out at once, in the step's
 // scratch space, and the rest when it is assigned. A batch is gone through a slice at a time: load() moves it on.
@@ -11,12 +10,41 @@ enum class Shape { number, matrix, batch };
 template <class T>
 concept Term = std::is_same_v<decltype(T::shape), const Shape>;
 
+template <class T>
+inline constexpr Shape shape_of = Shape::number;
+template <Term T>
+inline constexpr Shape shape_of<T> = T::shape;
+
 struct Number {
   static constexpr Shape shape = Shape::number;
   Real value;
   ICA_KERNEL Real at(int /*row*/, int /*vector*/) const { return value; }
 };
 
+// A number in a run's state.
+struct KeptNumber {
+  static constexpr Shape shape = Shape::number;
+  Real* value;
+
+  ICA_KERNEL explicit KeptNumber(Real* place) : value(place) {}
+  KeptNumber(const KeptNumber&) = default;
+  ICA_KERNEL Real at(int /*row*/, int /*vector*/) const { return *value; }
+  // NOLINTBEGIN(misc-unconventional-assign-operator)
+  ICA_KERNEL void operator=(Number number) const { *value = number.value; }
+  ICA_KERNEL void operator=(double number) const { *value = splat(number); }
+  ICA_KERNEL void operator=(const KeptNumber& other) const { *value = *other.value; }
+  // NOLINTEND(misc-unconventional-assign-operator)
+  template <class T>
+  ICA_KERNEL void operator+=(const T& change) const {
+    *this = *this + change;
+  }
+  template <class T>
+  ICA_KERNEL void operator-=(const T& change) const {
+    *this = *this - change;
+  }
+};
+
+ICA_KERNEL Number as_term(const KeptNumber& number) { return {*number.value}; }
 ICA_KERNEL Number as_term(double number) { return {splat(number)}; }
 template <Term T>
 ICA_KERNEL const T& as_term(const T& term) {
@@ -28,7 +56,7 @@ ICA_KERNEL void load_slice(const T& term, int first, Count count) {
   if constexpr (T::shape == Shape::batch) term.load(first, count);
 }
 
-template <char Operation, Term Left, Term Right>
+template <Operation Which, Term Left, Term Right>
 struct Entrywise {
   static_assert(Left::shape == Right::shape || Left::shape == Shape::number || Right::shape == Shape::number,
                 "a matrix and a batch can only be multiplied, with the matrix on the left");
@@ -36,10 +64,7 @@ struct Entrywise {
   Left left;
   Right right;
 
-  ICA_KERNEL Real at(int row, int vector) const {
-    const Real a = left.at(row, vector), b = right.at(row, vector);
-    return Operation == '+' ? a + b : Operation == '-' ? a - b : Operation == '*' ? a * b : a / b;
-  }
+  ICA_KERNEL Real at(int row, int vector) const { return apply(Which, left.at(row, vector), right.at(row, vector)); }
   ICA_KERNEL auto* space() const {
     if constexpr (Left::shape == Shape::number) {
       return right.space();
@@ -78,8 +103,10 @@ struct Square : InStep<Layout> {
   Square(const Square&) = default;
   ICA_KERNEL Real at(int row, int vector) const { return stored(row, vector); }
 
-  template <Term T>
-  ICA_KERNEL const Square& operator=(const T& term) const {  // NOLINT(misc-unconventional-assign-operator)
+  template <class T>
+  ICA_KERNEL const Square& operator=(const T& value) const {  // NOLINT(misc-unconventional-assign-operator)
+    static_assert(shape_of<T> != Shape::batch, "a batch is no matrix; s.mean_outer(a, b) makes one of two batches");
+    const auto term = as_term(value);
     ICA_FOR_VECTORS(r, c, stored.layout.size, stored.layout) stored(r, c) = term.at(r, c);
     return *this;
   }
@@ -122,26 +149,43 @@ struct Samples : InStep<Layout> {
 
 // A batch that `map` makes of another, slice by slice.
 template <class Layout, Term Source, class Map>
-struct Mapped : InStep<Layout> {
+class Mapped : public InStep<Layout> {
+ public:
   static constexpr Shape shape = Shape::batch;
-  Source source;
-  Map map;
-  Matrix<Layout> slice = this->scratch->rows(slice_length<Layout>());
 
-  ICA_KERNEL Real at(int row, int vector) const { return slice(row, vector); }
+  ICA_KERNEL Mapped(Scratch<Layout>* space, const Source& source, Map map)
+      : InStep<Layout>{space},
+        source_(source),
+        map_(map),
+        slice_(space->rows(slice_length<Layout>())),
+        loaded_(space->rows(1)) {
+    loaded_(0, 0) = splat(-1);
+  }
+
+  ICA_KERNEL Real at(int row, int vector) const { return slice_(row, vector); }
   template <class Count>
   ICA_KERNEL void load(int first, Count count) const {
-    source.load(first, count);
+    // Each use of a batch has a copy of it, and they share the slice. In registers, the compiler finds that itself.
+    if constexpr (!is_small<Layout>) {
+      if (first_lane(loaded_(0, 0)) == first) return;
+      loaded_(0, 0) = splat(first);
+    }
+    source_.load(first, count);
     Scratch<Layout> spare = *this->scratch;
-    map(slice, stored_in(spare.rows(count), source, count), first, count);
+    map_(slice_, stored_in(spare.rows(count), source_, count), count);
   }
+
+ private:
+  Source source_;
+  Map map_;
+  Matrix<Layout> slice_, loaded_;
 };
 
 template <class Layout>
 struct Multiplier {
   Matrix<Layout> factor;
   template <class Count>
-  ICA_KERNEL void operator()(Matrix<Layout> out, Matrix<Layout> in, int /*first*/, Count count) const {
+  ICA_KERNEL void operator()(Matrix<Layout> out, Matrix<Layout> in, Count count) const {
     multiply<Product::assign>(out, in, factor, count, factor.layout.size);
   }
 };
@@ -151,7 +195,7 @@ ICA_KERNEL auto product(Scratch<Layout>* space, const Left& left, const Right& r
   if constexpr (Right::shape == Shape::batch) {
     // A copy, so that the batch stays as it is when the matrix changes.
     const Matrix<Layout> factor = stored_in(space->square(), left, space->free.layout.size);
-    return Mapped<Layout, Right, Multiplier<Layout>>{{space}, right, {factor}};
+    return Mapped<Layout, Right, Multiplier<Layout>>(space, right, {factor});
   } else {
     const Square<Layout> out(space);
     const Scratch<Layout> before = *space;
@@ -161,29 +205,65 @@ ICA_KERNEL auto product(Scratch<Layout>* space, const Left& left, const Right& r
   }
 }
 
-template <char Operation, Term Left, Term Right>
-ICA_KERNEL auto combine(const Left& left, const Right& right) {
-  if constexpr (Operation == '*' && Left::shape == Shape::matrix && Right::shape != Shape::number) {
-    return product(left.space(), left, right);
+template <Operation Which, class Left, class Right>
+ICA_KERNEL auto entrywise(const Left& a, const Right& b) {
+  const Entrywise<Which, std::decay_t<decltype(as_term(a))>, std::decay_t<decltype(as_term(b))>> term{as_term(a),
+                                                                                                      as_term(b)};
+  if constexpr (decltype(term)::shape == Shape::number) {
+    return Number{term.at(0, 0)};
   } else {
-    return Entrywise<Operation, Left, Right>{left, right};
+    return term;
   }
 }
 
-#define ICA_OPERATOR(symbol)                                                                           \
-  template <class Left, class Right>                                                                   \
-  requires(Term<Left> || Term<Right>) ICA_KERNEL auto operator symbol(const Left& a, const Right& b) { \
-    return combine<#symbol[0]>(as_term(a), as_term(b));                                                \
+template <class Left, class Right>
+concept Operands = Term<Left> || Term<Right>;
+
+#define ICA_BINARY(name, operation, first, second)                                     \
+  template <class Left, class Right>                                                   \
+  requires Operands<Left, Right> ICA_KERNEL auto name(const Left& a, const Right& b) { \
+    return entrywise<Operation::operation>(first, second);                             \
   }
-ICA_OPERATOR(+)
-ICA_OPERATOR(-)
-ICA_OPERATOR(*)
-ICA_OPERATOR(/)
-#undef ICA_OPERATOR
+#define ICA_UNARY(name, operation)                   \
+  template <Term T>                                  \
+  ICA_KERNEL auto name(const T& term) {              \
+    return entrywise<Operation::operation>(term, 0); \
+  }
+ICA_BINARY(operator+, add, a, b)
+ICA_BINARY(operator-, subtract, a, b)
+ICA_BINARY(operator/, divide, a, b)
+ICA_BINARY(operator<, less, a, b)
+ICA_BINARY(operator>, less, b, a)
+ICA_BINARY(operator<=, less_or_equal, a, b)
+ICA_BINARY(operator>=, less_or_equal, b, a)
+ICA_BINARY(times, multiply, a, b)
+ICA_BINARY(pow, power, a, b)
+ICA_BINARY(min, least, a, b)
+ICA_BINARY(max, greatest, a, b)
+ICA_UNARY(abs, magnitude)
+ICA_UNARY(sqrt, root)
+ICA_UNARY(exp, exponential)
+ICA_UNARY(log, logarithm)
+ICA_UNARY(tanh, tanh)
+#undef ICA_BINARY
+#undef ICA_UNARY
+
+template <class Left, class Right>
+requires Operands<Left, Right> ICA_KERNEL auto operator*(const Left& a, const Right& b) {
+  if constexpr (shape_of<Left> == Shape::matrix && shape_of<Right> != Shape::number) {
+    return product(a.space(), a, b);
+  } else {
+    return times(a, b);
+  }
+}
 
 template <Term T>
-ICA_KERNEL auto transposed(const T& matrix) {
-  const Square out(matrix.space());
-  transpose(out.stored, in_memory(matrix), out.stored.layout.size);
-  return out;
+ICA_KERNEL auto operator-(const T& term) {
+  return -1 * term;
+}
+
+// The runs of a vector take every step together, so they cannot branch. This stands for `condition ? yes : no`.
+template <Term Condition, class Yes, class No>
+ICA_KERNEL auto where(const Condition& condition, const Yes& yes, const No& no) {
+  return entrywise<Operation::where>(condition, yes) + entrywise<Operation::unless>(condition, no);
 }

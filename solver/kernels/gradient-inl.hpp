@@ -20,7 +20,7 @@ struct Scorer {
 
   template <class Count>
   ICA_KERNEL void apply(Matrix<Layout> scores, Matrix<Layout> outputs, Count count) const {
-    apply_score(rule.score, scores, outputs, count, signs, sums);
+    apply_score(rule, scores, outputs, count, signs, sums);
   }
   // Before each pass over the batch. In registers, what is not used costs nothing.
   ICA_KERNEL void restart() const {

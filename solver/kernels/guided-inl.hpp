@@ -7,8 +7,23 @@ struct GuidedAttempt {
   bool stale = false;  // whether the updates have by now seen many more samples than the window
 };
 
+// Samples that were read again after some update.
+struct alignas(sizeof(Real)) Rereading {
+  Real samples;
+  double iteration;
+};
+
+ICA_KERNEL Real work_up_to(Real settled_at, double work_per_update, const Rereading* rereadings, std::size_t count) {
+  Real work = settled_at * splat(work_per_update);
+  for (std::size_t k = 0; k < count; ++k) {
+    work = work + choose(splat(rereadings[k].iteration) <= settled_at, rereadings[k].samples, splat(0));
+  }
+  return choose(settled_at < splat(never), work, splat(never));
+}
+
 // Looking costs more than updating, so the kick acts only once the samples seen have doubled, and then not for ever.
 struct GuidedPace {
+  static constexpr int most_attempts = 16;
   std::int64_t last_seen = 0;
   int full_attempts = 0;
 
@@ -123,6 +138,13 @@ ICA_ROUTINE void turn_pairs(Matrix<Layout> white, const OutputMoments<Layout>& c
   random_kick(KickKind::rotation, white, white, turn, splat(1), scratch);
 }
 
+// Pairs that share an output disturb each other; the rounds needed grow like log d.
+ICA_KERNEL int turning_rounds(int dimension) {
+  int rounds = 1;
+  while (dimension > 2 && (1 << (rounds - 1)) < dimension) ++rounds;
+  return rounds;
+}
+
 // From anywhere to near a separating W: whiten, turn the pairs, and scale the outputs to suit the score.
 template <class Layout, class Window>
 ICA_KERNEL void long_jump(Matrix<Layout> landing, Score score, Matrix<Layout> transfer,
@@ -130,10 +152,7 @@ ICA_KERNEL void long_jump(Matrix<Layout> landing, Score score, Matrix<Layout> tr
   const Layout layout = transfer.layout;
   const auto kurtosis = scratch.rows(1);
   whiten(landing, transfer, moments, scratch);
-  // Pairs that share an output disturb each other; the rounds needed grow like log d.
-  int rounds = 1;
-  while (layout.size > 2 && (1 << (rounds - 1)) < layout.size) ++rounds;
-  ICA_FOR(round, rounds) {
+  ICA_FOR(round, turning_rounds(layout.size)) {
     moments.take(Score::cubic, landing, window, scratch);
     turn_pairs(landing, moments, kurtosis, scratch);
   }
@@ -157,10 +176,15 @@ ICA_KERNEL void adopt(Mask chosen, Rule rule, Matrix<Layout> transfer, SignEstim
   }
 }
 
-// Kicks the lanes that are `wanted`, and returns those that need no more kicks.
+struct GuidedOutcome {
+  Mask finished;  // the lanes that need no more kicks
+  Real passes;    // over the window, that each lane needed
+};
+
+// Kicks the lanes that are `wanted`.
 template <class Layout, class Window>
-ICA_ROUTINE Mask guided_kick(Rule rule, Matrix<Layout> transfer, SignEstimate<Layout> signs, Window window,
-                             GuidedAttempt attempt, Mask wanted, Scratch<Layout> scratch) {
+ICA_ROUTINE GuidedOutcome guided_kick(Rule rule, Matrix<Layout> transfer, SignEstimate<Layout> signs, Window window,
+                                      GuidedAttempt attempt, Mask wanted, Scratch<Layout> scratch) {
   const Layout layout = transfer.layout;
   const auto candidate = scratch.square();
   const auto step = scratch.square();
@@ -176,14 +200,16 @@ ICA_ROUTINE Mask guided_kick(Rule rule, Matrix<Layout> transfer, SignEstimate<La
   Real best = moments.contrast(scratch);
   const NewtonVerdict verdict = newton_step(step, moments, scratch);
   const Mask finished = both(wanted, both(verdict.near, splat(attempt.full ? 1 : 0) == splat(1)));
+  Real passes = choose(wanted, splat(1), splat(0));
   if (attempt.stale) {
     // The updates know more than the window does, so only a gain beyond sampling error counts.
     const Mask slight = verdict.gain < splat(2.0 * layout.size * layout.size / window.size);
     wanted = both(wanted, opposite(both(verdict.near, slight)));
   }
-  if (!any_of(wanted)) return finished;
+  if (!any_of(wanted)) return {finished, passes};
 
   const Mask far = both(wanted, opposite(verdict.near));
+  passes = passes + choose(far, splat(turning_rounds(layout.size) + 2), choose(wanted, splat(1), splat(0)));
   if (any_of(far)) {
     long_jump(moved, rule.score, candidate, moments, window, scratch);
     ICA_FOR_VECTORS(k, c, layout.size, layout) candidate(k, c) = choose(far, moved(k, c), candidate(k, c));
@@ -198,5 +224,5 @@ ICA_ROUTINE Mask guided_kick(Rule rule, Matrix<Layout> transfer, SignEstimate<La
   multiply<Product::add>(moved, candidate, step);
   moments.take(rule.score, moved, window, scratch);
   adopt(both(wanted, best < moments.contrast(scratch)), rule, transfer, signs, moved, moments, scratch);
-  return finished;
+  return {finished, passes};
 }

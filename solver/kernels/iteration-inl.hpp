@@ -1,19 +1,13 @@
 // One iteration of any algorithm, on any back end, is update() and then conclude(): kick, bound and measure.
 
-struct Moment {
-  std::int64_t iteration;  // from 1
-  Real in_stretch;         // the same, as the run's watches count
-};
-
 // The run's rate has its decay.
 template <class Chosen, class State, class Layout, class AnyRule, class Batch>
 ICA_KERNEL void update(State& run, AnyRule rule, Batch batch, Moment now, Scratch<Layout> scratch) {
-  const auto iteration = static_cast<double>(now.iteration);
   const Scorer<Layout, AnyRule> scorer{rule, {scratch.view(run.signs.state)}, scratch.rows(run.signs.sum_rows)};
   if (!Chosen::has_short_cuts) scorer.restart();  // it may never ask for the score
-  Step<Chosen, Layout, AnyRule, Batch> step(run, scorer, batch, iteration, &scratch);
+  Step<Chosen, Layout, AnyRule, Batch> step(run, scorer, batch, now, &scratch);
   Chosen::step(step);
-  if (rule.score == Score::extended) scorer.signs.learn(scorer.sums, batch.size, iteration);
+  if (rule.score == Score::extended) scorer.signs.learn(scorer.sums, batch.size, step.iteration);
 }
 
 template <class Layout>

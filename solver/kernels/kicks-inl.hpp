@@ -2,14 +2,14 @@
 
 // noise = χ_kᵀ. Row i of χ is a stream of its own.
 template <class Layout>
-ICA_ROUTINE void draw_noise(Matrix<Layout> noise, KickNoise law, QuantileTable gaussian, std::uint64_t seed, Bits trial,
+ICA_ROUTINE void draw_noise(Matrix<Layout> noise, KickNoise law, QuantileTable gaussian, Key key, Bits trial,
                             std::int64_t kick) {
   const Layout layout = noise.layout;
   for (int first = 0; first < layout.size; first += draws_per_block) {
     const Bits position = splat_bits((kick << 16) + first / draws_per_block);
     ICA_FOR(c, layout.width()) {
       Block block[1] = {{position, stream_of(trial, columns_of<Layout>(c))}};
-      threefry({seed, Purpose::kicks}, block);
+      threefry(key, block);
       for (int draw = 0; draw < draws_per_block && first + draw < layout.size; ++draw) {
         noise(first + draw, c) = noise_value(unit_draw(block[0], draw), law, gaussian);
       }
@@ -18,28 +18,6 @@ ICA_ROUTINE void draw_noise(Matrix<Layout> noise, KickNoise law, QuantileTable g
   if constexpr (Layout::wide) {
     ICA_FOR(j, layout.size) {
       for (int i = layout.size; i < layout.width() * lanes; ++i) noise.set_entry(j, i, splat(0));
-    }
-  }
-}
-
-// Gauss-Jordan elimination, without pivoting: for matrices whose symmetric part is positive definite.
-// It turns `right` into matrix⁻¹ × right, and destroys `matrix`.
-template <class Layout>
-ICA_KERNEL void solve_in_place(Matrix<Layout> matrix, Matrix<Layout> right) {
-  const Layout layout = matrix.layout;
-  ICA_FOR(p, layout.size) {
-    const Real scale = splat(1) / matrix.entry(p, p);
-    ICA_FOR(c, layout.width()) {
-      matrix(p, c) = matrix(p, c) * scale;
-      right(p, c) = right(p, c) * scale;
-    }
-    ICA_FOR(r, layout.size) {
-      if (r == p) continue;
-      const Real factor = matrix.entry(r, p);
-      ICA_FOR(c, layout.width()) {
-        matrix(r, c) = neg_mul_add(factor, matrix(p, c), matrix(r, c));
-        right(r, c) = neg_mul_add(factor, right(p, c), right(r, c));
-      }
     }
   }
 }
@@ -54,7 +32,7 @@ ICA_KERNEL void cayley_change(Matrix<Layout> change, Matrix<Layout> noise, Real 
     change(j, c) = noise(j, c) - change(j, c);
     denominator(j, c) = neg_mul_add(splat(0.5) * size, change(j, c), Layout::diagonal(j, c, splat(1)));
   }
-  solve_in_place(denominator, change);
+  solve_in_place<false>(denominator, change);
 }
 
 // Kicks the lanes whose size b is not zero. `mixing` is (A diag(σ))ᵀ.

@@ -19,6 +19,8 @@ struct LaneLayout {
   ICA_KERNEL static Real entry(const Real* row, int column) { return row[column]; }
   ICA_KERNEL static void set_entry(Real* row, int column, Real value) { row[column] = value; }
 
+  ICA_KERNEL static Mask in_column(int vector, int column) { return splat(vector) == splat(column); }
+  ICA_KERNEL Real without_padding(int /*vector*/, Real value) const { return value; }
   // A vector of the matrix value × I
   ICA_KERNEL static Real diagonal(int row, int vector, Real value) { return row == vector ? value : splat(0); }
 };
@@ -46,8 +48,13 @@ struct WideLayout {
     reinterpret_cast<Element*>(row)[column] = static_cast<Element>(first_lane(value));
   }
 
+  ICA_KERNEL static Mask in_column(int vector, int column) { return lane_offsets() == splat(column - vector * lanes); }
+  ICA_KERNEL Real without_padding(int vector, Real value) const {
+    return (vector + 1) * lanes <= size ? value
+                                        : choose(lane_offsets() < splat(size - vector * lanes), value, splat(0));
+  }
   ICA_KERNEL static Real diagonal(int row, int vector, Real value) {
-    return choose(lane_offsets() == splat(row - vector * lanes), value, splat(0));
+    return choose(in_column(vector, row), value, splat(0));
   }
 };
 
@@ -106,9 +113,6 @@ struct Scratch {
   }
 };
 
-// Samples are scored a slice at a time, so that the outputs stay in registers or in the nearest cache.
-inline constexpr int slice_size = 32;
-
 template <class Layout>
 ICA_KERNEL auto slice_length(int remaining = slice_size) {
   if constexpr (is_small<Layout>) {
@@ -117,9 +121,6 @@ ICA_KERNEL auto slice_length(int remaining = slice_size) {
     return remaining < slice_size ? remaining : slice_size;
   }
 }
-
-// The rows of scratch space that any kernel may take.
-ICA_KERNEL constexpr int scratch_rows(int dimension) { return 12 * dimension + 4 * slice_size + 24; }
 
 // Loops over a size or a width. The compiler writes them out in full where that is fixed and small.
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `index` is declared here

@@ -79,7 +79,7 @@ struct OutputMoments {
     for (int first = 0; first < window.size; first += slice_size) {
       const int count = window.size - first < slice_size ? window.size - first : slice_size;
       multiply<Product::assign>(outputs, window.slice(first, count), transfer, count, layout.size);
-      // As in apply_score(), the cheapest score has a loop of its own.
+      // The cheapest score has a loop of its own.
       if (score == Score::cubic) {
         score_slice(Score::cubic, outputs, squares, scores, slopes, count);
       } else {

@@ -9,11 +9,14 @@
 #include <cstdint>
 #include <limits>
 #include <numbers>
+#include <span>
 #include <stdexcept>
 #include <type_traits>
+#include <utility>
 
 #include "icasweep/algorithms.hpp"
 #include "icasweep/choices.hpp"
+#include "icasweep/score_formula.hpp"
 #include "icasweep/trial_summary.hpp"
 
 // ICA_KERNEL is inlined into its caller; ICA_ROUTINE is too large or too rare for that.
@@ -46,7 +49,7 @@ ICA_KERNEL void check_bound(bool holds) {
 #else
   struct Failure {
     [[noreturn, gnu::cold, gnu::noinline]] static void report() {
-      throw std::logic_error("a kernel overran its space");
+      throw std::logic_error("an index is out of range, or a step has too many temporary matrices or batches");
     }
   };
   if (!holds) Failure::report();
@@ -54,7 +57,7 @@ ICA_KERNEL void check_bound(bool holds) {
 }
 
 // Each use of random numbers has a stream of its own, so that no use can shift another's draws.
-enum class Purpose : std::uint64_t { sources, kicks, mixing, start };
+enum class Purpose : std::uint64_t { sources, kicks, mixing, start, algorithm };
 
 // A law as the kernels draw from it. The tail probability t in [2^-32, 1) is cut into octaves and each octave into
 // equal pieces, on which |s| is linear in t. A piece is one word: read as a double it is the intercept, and its low
@@ -78,17 +81,20 @@ struct Fixed {
 struct Rule {
   Score score;
   bool whiteness;
+  std::span<const ScoreInstruction> formula{};  // of a typed score
 };
 template <Score TheScore, bool Whiteness>
 struct FixedRule {
   static constexpr Score score = TheScore;
   static constexpr bool whiteness = Whiteness;
+  static constexpr std::span<const ScoreInstruction> formula{};
 };
 
 // Within a stretch, updates are counted in float32.
 inline constexpr double longest_stretch = 1e6;
-inline constexpr int most_constants = 4;
-inline constexpr int sign_rows = 4;  // of a SignEstimate
+inline constexpr int most_constants = 8;
+inline constexpr int most_random_matrices = 8;  // of each law
+inline constexpr int sign_rows = 4;             // of a SignEstimate
 
 // A run's options, as the kernels use them.
 struct RunConstants {
@@ -102,8 +108,9 @@ struct RunNeeds {
   int state_rows;
   int sign_rows;
   bool mixing;  // and its inverse
+  int scratch_rows = 0;
 
-  ICA_KERNEL int kept_rows(int dimension) const { return dimension + state_rows + sign_rows; }
+  ICA_KERNEL constexpr int kept_rows(int dimension) const { return dimension + state_rows + sign_rows; }
 };
 
 // Where the sources are known, they bound ICI, and each output's term of it.
@@ -114,9 +121,18 @@ struct Thresholds {
 
 // What an algorithm is unless it says otherwise. solver/algorithms has the algorithms.
 struct Algorithm {
+  static constexpr std::string_view name{};
   static constexpr std::array<AlgorithmConstant, 0> constants{};
-  // d × d matrices that start at zero, and are kept from one step to the next.
+  // What starts at zero, and is kept from one step to the next: d × d matrices, more for each output, and numbers.
   static constexpr int state_matrices = 0;
+  static constexpr int matrices_per_output = 0;
+  static constexpr int state_numbers = 0;
+  // Random d × d matrices that each step is given.
+  static constexpr int normal_matrices = 0;
+  static constexpr int uniform_matrices = 0;
+  // The room for a step's products and the like.
+  static constexpr int temporary_matrices = 12;
+  static constexpr int temporary_batches = 4;
   // Whether W x and W are all that it needs of x, and it only multiplies W from the left. It is then given W A and the
   // sources in place of W and x, which saves forming them.
   static constexpr bool equivariant = false;
@@ -124,7 +140,49 @@ struct Algorithm {
   static constexpr bool has_short_cuts = false;
   // Whether, for small steps, it has the mean flow and the noise floor of infomax, so that theory applies to it.
   static constexpr bool like_infomax = false;
+  // Whether `step_size` and `whiteness` mean anything to it.
+  static constexpr bool has_step_size = true;
+  static constexpr bool has_rule = true;
+  // If `whiteness` does not: whether it drives the outputs to unit variance anyway.
+  static constexpr bool whitens = false;
+  // Whether it weights the samples by f(y) / y, which must then be positive and fall.
+  static constexpr bool weights_by_score = false;
 };
+
+template <class Chosen>
+constexpr AlgorithmFacts declared_facts() {
+  return {Chosen::name,
+          Chosen::constants,
+          Chosen::state_matrices,
+          Chosen::matrices_per_output,
+          Chosen::state_numbers,
+          Chosen::normal_matrices,
+          Chosen::uniform_matrices,
+          Chosen::temporary_matrices,
+          Chosen::temporary_batches,
+          Chosen::equivariant,
+          Chosen::has_short_cuts,
+          Chosen::like_infomax,
+          Chosen::has_step_size,
+          Chosen::has_rule,
+          Chosen::whitens,
+          Chosen::weights_by_score};
+}
+
+// Samples are scored a slice at a time, so that the outputs stay in registers or in the nearest cache.
+inline constexpr int slice_size = 32;
+
+// The rows of scratch space that any kernel may take. `facts` is an Algorithm, or an AlgorithmFacts.
+template <class Facts = Algorithm>
+ICA_KERNEL constexpr int scratch_rows(int dimension, const Facts& facts = {}) {
+  return facts.temporary_matrices * dimension + facts.temporary_batches * (slice_size + 1) + 24;
+}
+
+template <class Facts>
+ICA_KERNEL constexpr RunNeeds run_needs(const Facts& facts, Score score, int dimension) {
+  return {(facts.state_matrices + facts.matrices_per_output * dimension) * dimension + facts.state_numbers,
+          score == Score::extended ? sign_rows : 0, !facts.equivariant, scratch_rows(dimension, facts)};
+}
 
 template <class... Each>
 struct AlgorithmList {};
@@ -151,21 +209,10 @@ struct UpdateCode {
   }
 };
 
-template <class Chosen, std::size_t Index = 0, class Use>
-auto with_fixed_rule(UpdateForm form, Use use) {
-  constexpr auto score = static_cast<Score>(Index);
-  if constexpr (Index + 1 < score_names.size()) {
-    if (form.rule.score != score) return with_fixed_rule<Chosen, Index + 1>(form, use);
-  }
-  const auto with_whiteness = [&](auto moments) {
-    constexpr bool by_moments = decltype(moments)::value;
-    return form.rule.whiteness ? use(UpdateCode<Chosen, FixedRule<score, true>, by_moments>())
-                               : use(UpdateCode<Chosen, FixedRule<score, false>, by_moments>());
-  };
-  if constexpr (score == Score::cubic) {
-    if (form.by_moments) return with_whiteness(std::true_type());
-  }
-  return with_whiteness(std::false_type());
+template <class Chosen, Score TheScore, bool ByMoments, class Use>
+auto with_fixed_score(UpdateForm form, Use use) {
+  return form.rule.whiteness ? use(UpdateCode<Chosen, FixedRule<TheScore, true>, ByMoments>())
+                             : use(UpdateCode<Chosen, FixedRule<TheScore, false>, ByMoments>());
 }
 
 // How much of a form is to be known at compile time, for an algorithm that has short cuts.
@@ -177,15 +224,14 @@ auto with_update_code(AlgorithmList<First, Rest...> /*algorithms*/, UpdateForm f
   if constexpr (sizeof...(Rest) > 0) {
     if (form.algorithm-- > 0) return with_update_code<Extent>(AlgorithmList<Rest...>(), form, use);
   }
-  if constexpr (Extent == Tailoring::rule && First::has_short_cuts) {
-    return with_fixed_rule<First>(form, use);
-  } else {
-    if constexpr (Extent == Tailoring::moments && First::has_short_cuts) {
-      if (form.by_moments && form.rule.whiteness) return use(UpdateCode<First, FixedRule<Score::cubic, true>, true>());
-      if (form.by_moments) return use(UpdateCode<First, FixedRule<Score::cubic, false>, true>());
-    }
-    return use(UpdateCode<First, Rule, false>());
+  if constexpr (Extent != Tailoring::none && First::has_short_cuts) {
+    if (form.by_moments) return with_fixed_score<First, Score::cubic, true>(form, use);
   }
+  if constexpr (Extent == Tailoring::rule && First::has_short_cuts) {
+    if (form.rule.score == Score::tanh) return with_fixed_score<First, Score::tanh, false>(form, use);
+    if (form.rule.score == Score::cubic) return with_fixed_score<First, Score::cubic, false>(form, use);
+  }
+  return use(UpdateCode<First, Rule, false>());
 }
 
 }  // namespace icasweep

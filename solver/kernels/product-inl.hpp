@@ -93,3 +93,35 @@ template <Product Mode, class Layout, class Left>
 ICA_KERNEL void multiply(Matrix<Layout> out, Left left, Matrix<Layout> right) {
   multiply<Mode>(out, left, right, out.layout.size, out.layout.size);
 }
+
+// Gauss-Jordan elimination: turns `right` into matrix⁻¹ × right, and destroys `matrix`. It needs no pivoting if the
+// matrix's symmetric part is positive definite.
+template <bool Pivoting, class Layout>
+ICA_KERNEL void solve_in_place(Matrix<Layout> matrix, Matrix<Layout> right) {
+  const Layout layout = matrix.layout;
+  ICA_FOR(p, layout.size) {
+    for (int r = p + 1; Pivoting && r < layout.size; ++r) {
+      const Mask larger = absolute(matrix.entry(p, p)) < absolute(matrix.entry(r, p));
+      for (const Matrix<Layout> side : {matrix, right}) {
+        ICA_FOR(c, layout.width()) {
+          const Real upper = side(p, c);
+          side(p, c) = choose(larger, side(r, c), upper);
+          side(r, c) = choose(larger, upper, side(r, c));
+        }
+      }
+    }
+    const Real scale = splat(1) / matrix.entry(p, p);
+    ICA_FOR(c, layout.width()) {
+      matrix(p, c) = matrix(p, c) * scale;
+      right(p, c) = right(p, c) * scale;
+    }
+    ICA_FOR(r, layout.size) {
+      if (r == p) continue;
+      const Real factor = matrix.entry(r, p);
+      ICA_FOR(c, layout.width()) {
+        matrix(r, c) = neg_mul_add(factor, matrix(p, c), matrix(r, c));
+        right(r, c) = neg_mul_add(factor, right(p, c), right(r, c));
+      }
+    }
+  }
+}

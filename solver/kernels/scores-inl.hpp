@@ -25,6 +25,7 @@ ICA_KERNEL ScorePoint evaluate(Score score, Real y) {
       return tanh_point(y, 0.5);
     case Score::tanh:
     case Score::extended:
+    case Score::typed:  // has only values: see apply_score()
       break;
   }
   return tanh_point(y, 1);
@@ -50,6 +51,7 @@ ICA_KERNEL ScoreFacts facts_of(Score score) {
     case Score::logistic:
       return {-2, 1.3862943611198906, 3.3, 0.5, tanh_spectrum};  // log 4
     case Score::extended:
+    case Score::typed:  // has only values: see apply_score()
       break;
   }
   return {-1, 0.9189385332046727, 0.79, 1, tanh_spectrum};  // log √(2π); the scale is that of the sign +
@@ -96,12 +98,23 @@ struct SignEstimate {
 };
 
 // scores = f(outputs), for `count` samples. The extended score also adds to the sums that SignEstimate learns from.
-template <class Layout, class Count>
-ICA_KERNEL void apply_score(Score score, Matrix<Layout> scores, Matrix<Layout> outputs, Count count,
+template <class AnyRule, class Layout, class Count>
+ICA_KERNEL void apply_score(AnyRule rule, Matrix<Layout> scores, Matrix<Layout> outputs, Count count,
                             SignEstimate<Layout> signs, Matrix<Layout> sums) {
   const Layout layout = outputs.layout;
-  if (score == Score::cubic) {
-    // The cheapest score has a loop of its own, with no choice inside.
+  const Score score = rule.score;
+  if (score == Score::typed) {
+    if constexpr (std::is_same_v<Count, int>) {
+      evaluate_formula(rule.formula, scores.data, outputs.data, count * layout.stride());
+    } else {
+      // Through a copy, or the rows could not stay in registers for the other scores either.
+      Real rows[2][fixed_size<Layout>];
+      copy_rows({rows[0], layout}, outputs, 1);
+      evaluate_formula(rule.formula, rows[1], rows[0], layout.size);
+      copy_rows(scores, {rows[1], layout}, 1);
+    }
+  } else if (score == Score::cubic) {
+    // Each score has a loop of its own, with no choice inside.
     ICA_FOR_VECTORS(l, c, count, layout) scores(l, c) = evaluate(Score::cubic, outputs(l, c)).value;
   } else if (score == Score::extended) {
     ICA_FOR_VECTORS(l, c, count, layout) {
@@ -110,7 +123,9 @@ ICA_KERNEL void apply_score(Score score, Matrix<Layout> scores, Matrix<Layout> o
       scores(l, c) = mul_add(signs.sign(c), tanh_y, y);
       SignEstimate<Layout>::add_sample(sums, c, y, tanh_y);
     }
+  } else if (score == Score::tanh) {
+    ICA_FOR_VECTORS(l, c, count, layout) scores(l, c) = evaluate(Score::tanh, outputs(l, c)).value;
   } else {
-    ICA_FOR_VECTORS(l, c, count, layout) scores(l, c) = evaluate(score, outputs(l, c)).value;
+    ICA_FOR_VECTORS(l, c, count, layout) scores(l, c) = evaluate(Score::logistic, outputs(l, c)).value;
   }
 }

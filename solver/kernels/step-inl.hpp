@@ -1,55 +1,7 @@
-// W, as a step reads and changes it. An equivariant algorithm gets V in its place.
-template <class Layout, bool Equivariant>
-class Unmixing : public Square<Layout> {
- public:
-  ICA_KERNEL Unmixing(Scratch<Layout>* space, Transfer<Layout> transfer, Matrix<Layout> mixing,
-                      Matrix<Layout> inverse_mixing)
-      : Square<Layout>(space, Equivariant ? transfer.rounded : space->square()), transfer_(transfer), mixing_(mixing) {
-    if (!Equivariant) recover_unmixing(this->stored, transfer.rounded, inverse_mixing);
-  }
-
-  // This keeps no more digits than the update's precision has; += and -= keep those of float64.
-  template <Term T>
-  ICA_KERNEL void operator=(const T& term) const {  // NOLINT(misc-unconventional-assign-operator)
-    const Scratch<Layout> before = *this->scratch;
-    Square<Layout>::operator=(term);
-    const auto value = as_transfer(Square<Layout>(*this));
-    ICA_FOR_VECTORS(r, c, mixing_.layout.size, mixing_.layout) transfer_.set(r, c, value.at(r, c));
-    *this->scratch = before;
-  }
-  template <Term T>
-  ICA_KERNEL void operator+=(const T& term) const {
-    add(splat(1), term);
-  }
-  template <Term T>
-  ICA_KERNEL void operator-=(const T& term) const {
-    add(splat(-1), term);
-  }
-  template <Term T>
-  ICA_KERNEL void operator-=(const Entrywise<'*', Number, T>& term) const {
-    add(splat(0) - term.left.value, term.right);
-  }
-
- private:
-  template <Term T>
-  ICA_KERNEL auto as_transfer(const T& term) const {
-    if constexpr (Equivariant) {
-      return term;
-    } else {
-      return term * Square<Layout>(this->scratch, mixing_);
-    }
-  }
-  template <Term T>
-  ICA_KERNEL void add(Real factor, const T& term) const {
-    const Scratch<Layout> before = *this->scratch;
-    const auto change = as_transfer(term);
-    ICA_FOR_VECTORS(r, c, mixing_.layout.size, mixing_.layout) transfer_.add(r, c, factor, change.at(r, c));
-    if (!Equivariant) Square<Layout>::operator+=(Number{factor} * term);
-    *this->scratch = before;
-  }
-
-  Transfer<Layout> transfer_;
-  Matrix<Layout> mixing_;
+struct Moment {
+  std::int64_t iteration;  // from 1
+  Real in_stretch;         // the same, as the run's watches count
+  Real* noise = nullptr;   // the algorithm's random matrices
 };
 
 // All that an algorithm sees of a run during one update. Its terms are those of algebra-inl.hpp.
@@ -61,18 +13,23 @@ class Step {
   Number rate;       // ν / L
   Number step_size;  // ν, with its decay
   double iteration;  // from 1
+  int dimension;
+  int batch_size;
 
   template <class State>
-  ICA_KERNEL Step(State& run, Scorer<Layout, AnyRule> scorer, Batch batch, double number, Scratch<Layout>* scratch)
+  ICA_KERNEL Step(State& run, Scorer<Layout, AnyRule> scorer, Batch batch, Moment now, Scratch<Layout>* scratch)
       : unmixing(scratch, {scratch->view(run.transfer), run.total}, scratch->view(run.mixing),
                  scratch->view(run.inverse_mixing)),
         identity{{scratch}},
         rate{run.rate},
         step_size{rate.value * splat(batch.size)},
-        iteration(number),
+        iteration(static_cast<double>(now.iteration)),
+        dimension(scratch->free.layout.size),
+        batch_size(batch.size),
         transfer_(scratch->view(run.transfer)),
         mixing_(scratch->view(run.mixing)),
         state_(scratch->view(run.state)),
+        noise_{now.noise, scratch->free.layout},
         constants_(run.constants),
         scorer_(scorer),
         batch_(batch),
@@ -82,25 +39,84 @@ class Step {
   ICA_KERNEL auto constants() const { return constants(std::make_index_sequence<Chosen::constants.size()>()); }
   ICA_KERNEL auto state() const { return state(std::make_index_sequence<Chosen::state_matrices>()); }
 
+  ICA_KERNEL auto numbers() const { return numbers(std::make_index_sequence<Chosen::state_numbers>()); }
+  ICA_KERNEL Square<Layout> state_of_output(int output, int which = 0) const {
+    check_bound(output >= 0 && output < dimension && which >= 0 && which < Chosen::matrices_per_output);
+    return state_matrix(Chosen::state_matrices + output * Chosen::matrices_per_output + which);
+  }
+
+  // Their entries are standard normal, or uniform from -1 to 1. Every run of a trial gets the same ones.
+  ICA_KERNEL auto normal(int which = 0) const {
+    static_assert(Chosen::normal_matrices > 0, "declare  static constexpr int normal_matrices = 1;");
+    check_bound(which >= 0 && which < Chosen::normal_matrices);
+    return std::numbers::sqrt3 * Square<Layout>(scratch_, noise_.from_row(which * dimension));
+  }
+  ICA_KERNEL auto uniform(int which = 0) const {
+    static_assert(Chosen::uniform_matrices > 0, "declare  static constexpr int uniform_matrices = 1;");
+    check_bound(which >= 0 && which < Chosen::uniform_matrices);
+    return 1 * Square<Layout>(scratch_, noise_.from_row((Chosen::normal_matrices + which) * dimension));
+  }
+
+  ICA_KERNEL static Number number(double value) { return {splat(value)}; }
+
+  // Counts from 0 to d - 1, and frees each round's temporary matrices for the next.
+  struct Outputs {
+    Scratch<Layout>* scratch;
+    Scratch<Layout> before;
+    int index;
+
+    ICA_KERNEL Outputs begin() const { return *this; }
+    ICA_KERNEL int end() const { return before.free.layout.size; }
+    ICA_KERNEL bool operator!=(int last) const { return index != last; }
+    ICA_KERNEL int operator*() const { return index; }
+    ICA_KERNEL void operator++() {
+      *scratch = before;
+      ++index;
+    }
+  };
+  ICA_KERNEL Outputs outputs() const { return {scratch_, *scratch_, 0}; }
+
   // x
   ICA_KERNEL auto batch() const {
     const Samples<Layout> sources{{scratch_}, batch_};
     if constexpr (Chosen::equivariant) {
       return sources;
     } else {
-      return Mapped<Layout, Samples<Layout>, Multiplier<Layout>>{{scratch_}, sources, {mixing_}};
+      return Mapped<Layout, Samples<Layout>, Multiplier<Layout>>(scratch_, sources, {mixing_});
     }
   }
 
   // f(y)
-  template <Term Outputs>
-  ICA_KERNEL auto score(const Outputs& y) const {
-    return Mapped<Layout, Outputs, ScoreMap>{{scratch_}, y, {scorer_}};
+  template <Term T>
+  ICA_KERNEL auto score(const T& y) const {
+    static_assert(T::shape == Shape::batch, "the score is of a batch, such as s.unmixing * s.batch()");
+    // This batch may be gone through any number of times, so the extended score's signs learn from a pass of their own.
+    if (scorer_.rule.score == Score::extended) learn_signs();
+    Scorer<Layout, AnyRule> scorer = scorer_;
+    scorer.sums = scratch_->rows(scorer.signs.sum_rows);
+    scorer.restart();
+    return Mapped<Layout, T, ScoreMap>(scratch_, y, {scorer});
+  }
+
+  // The mean over the batch of each output, on the diagonal of a matrix.
+  template <Term T>
+  ICA_KERNEL auto mean(const T& batch) const {
+    const Square<Layout> means(scratch_);
+    const auto sums = means.stored.from_row(dimension - 1);
+    clear_rows(sums, 1);
+    for (int first = 0; first < batch_.size; first += slice_length<Layout>()) {
+      const auto count = slice_length<Layout>(batch_.size - first);
+      batch.load(first, count);
+      ICA_FOR_VECTORS(l, c, count, sums.layout) sums(0, c) = sums(0, c) + batch.at(l, c);
+    }
+    ICA_FOR_VECTORS(r, c, sums.layout.size, sums.layout) means.stored(r, c) = Layout::diagonal(r, c, sums(0, c));
+    return (1.0 / batch_.size) * means;
   }
 
   // The mean of a bᵀ over the batch.
   template <Term Left, Term Right>
   ICA_KERNEL auto mean_outer(const Left& a, const Right& b) const {
+    static_assert(Left::shape == Shape::batch && Right::shape == Shape::batch, "mean_outer() takes two batches");
     const Square<Layout> sum(scratch_);
     const Scratch<Layout> before = *scratch_;
     const auto d = sum.stored.layout.size;
@@ -117,7 +133,7 @@ class Step {
     return (1.0 / batch_.size) * sum;
   }
 
-  // I - F of the rule. Ask for it before changing W.
+  // I - F of the rule, at the present W.
   ICA_KERNEL auto gradient() const { return (-1.0 / batch_.size) * gradient_sum(); }
 
   // L (F - I) W, by the fastest way.
@@ -138,11 +154,17 @@ class Step {
   struct ScoreMap {
     Scorer<Layout, AnyRule> scorer;
     template <class Count>
-    ICA_KERNEL void operator()(Matrix<Layout> out, Matrix<Layout> in, int first, Count count) const {
-      if (first == 0) scorer.restart();
+    ICA_KERNEL void operator()(Matrix<Layout> out, Matrix<Layout> in, Count count) const {
       scorer.apply(out, in, count);
     }
   };
+
+  ICA_KERNEL void learn_signs() const {
+    const Scratch<Layout> before = *scratch_;
+    gradient_sum();
+    *scratch_ = before;
+  }
+  ICA_KERNEL Square<Layout> state_matrix(int index) const { return {scratch_, state_.from_row(index * dimension)}; }
 
   ICA_KERNEL Square<Layout> gradient_sum() const {
     const Square<Layout> sum(scratch_);
@@ -152,15 +174,20 @@ class Step {
 
   template <std::size_t... Index>
   ICA_KERNEL auto constants(std::index_sequence<Index...> /*each*/) const {
-    static_assert(sizeof...(Index) <= most_constants);
-    return std::array{Number{constants_[Index]}...};
+    static_assert(sizeof...(Index) <= most_constants, "an algorithm may have 8 constants");
+    return std::array<Number, sizeof...(Index)>{Number{constants_[Index]}...};
   }
   template <std::size_t... Index>
   ICA_KERNEL auto state(std::index_sequence<Index...> /*each*/) const {
-    return std::array{Square<Layout>(scratch_, state_.from_row(Index * state_.layout.size))...};
+    return std::array<Square<Layout>, sizeof...(Index)>{state_matrix(Index)...};
+  }
+  template <std::size_t... Index>
+  ICA_KERNEL auto numbers(std::index_sequence<Index...> /*each*/) const {
+    const auto rows = state_matrix(Chosen::state_matrices + dimension * Chosen::matrices_per_output).stored;
+    return std::array<KeptNumber, sizeof...(Index)>{KeptNumber(rows.row(Index))...};
   }
 
-  Matrix<Layout> transfer_, mixing_, state_;
+  Matrix<Layout> transfer_, mixing_, state_, noise_;
   const Real* constants_;
   Scorer<Layout, AnyRule> scorer_;
   Batch batch_;

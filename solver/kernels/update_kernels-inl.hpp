@@ -3,6 +3,7 @@
 // clang-format off
 #include "solver/kernels/matrix-inl.hpp"
 #include "solver/kernels/product-inl.hpp"
+#include "solver/kernels/operations-inl.hpp"
 #include "solver/kernels/scores-inl.hpp"
 #include "solver/kernels/gradient-inl.hpp"
 #include "solver/kernels/batch_moments-inl.hpp"
@@ -12,6 +13,8 @@
 #include "solver/kernels/loan-inl.hpp"
 #include "solver/judges/separated-inl.hpp"
 #include "solver/kernels/algebra-inl.hpp"
+#include "solver/kernels/matrix_functions-inl.hpp"
+#include "solver/kernels/unmixing-inl.hpp"
 #include "solver/kernels/step-inl.hpp"
 #include "solver/kernels/iteration-inl.hpp"
 // clang-format on

@@ -59,11 +59,11 @@ Fit::Fit(const Eigen::MatrixXd& white_samples, const SeparationOptions& fit_opti
     : options(fit_options),
       rule{options.solver.score, options.solver.whiteness},
       dimension(static_cast<int>(white_samples.rows())),
-      kernels(make_wide_kernels(dimension, options.threads)),
+      kernels(make_wide_kernels(dimension, options.threads, algorithm_of(options.solver))),
       shuffle(white_samples, options.seed),
-      unmixer{first_unmixing(options, dimension), Eigen::MatrixXd::Zero(dimension, 4),
-              Eigen::MatrixXd::Zero(
-                  dimension, algorithms()[algorithm_number(options.solver.algorithm)].state_matrices * dimension)},
+      unmixer{
+          first_unmixing(options, dimension), Eigen::MatrixXd::Zero(dimension, 4),
+          Eigen::MatrixXd::Zero(dimension, run_needs(algorithm_of(options.solver), rule.score, dimension).state_rows)},
       all_{white_samples.data(), static_cast<int>(white_samples.cols()),
            Eigen::MatrixXd::Identity(dimension, dimension)} {
   unmixer.signs().setOnes();

@@ -68,6 +68,14 @@ SearchEnd search(Fit& fit);
 // kicks do when the components are many.
 SearchEnd iterate_to_fixed_point(Fit& fit);
 
+struct FixedPointRule {
+  int most_rounds;
+  double tolerance;  // of 1 - cos θ, for the angle by which any output turns in a round
+  Eigen::MatrixXd (*decorrelate)(const Eigen::MatrixXd&);
+};
+// Returns whether they have settled.
+bool fixed_point_rounds(Fit& fit, const Window& window, FixedPointRule rule);
+
 // (R Rᵀ)^(-1/2) R. Not finite if R is singular.
 Eigen::MatrixXd decorrelated(const Eigen::MatrixXd& rows);
 

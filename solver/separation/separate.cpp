@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "icasweep/error.hpp"
+#include "icasweep/limits.hpp"
 #include "solver/separation/chunks.hpp"
 #include "solver/separation/fit.hpp"
 #include "solver/setup/dense.hpp"
@@ -38,10 +39,15 @@ Refinement converge(Fit& fit) {
   constexpr int many_components = 16;
   const std::optional<KickOptions>& kick = fit.options.solver.kick;
   const bool guided = kick && kick->kind == KickKind::guided && kick->size > 0;
-  Refinement refinement = search_and_refine(
-      fit, guided && fit.dimension >= many_components ? separation::iterate_to_fixed_point : separation::search);
+  const BatchMethod method = algorithm_of(fit.options.solver).batch_method;
+  const auto no_search = [](Fit& unsearched) { return separation::SearchEnd{unsearched.all().size, false}; };
+  const bool by_fixed_point = method == BatchMethod::fastica || (guided && fit.dimension >= many_components);
+  Refinement refinement = search_and_refine(fit, method == BatchMethod::picard ? no_search
+                                                 : by_fixed_point              ? separation::iterate_to_fixed_point
+                                                                               : separation::search);
   // Where the steps stall short of rounding error, updates may shake W loose.
-  if (refinement.ending == Ending::stalled && !(fit.effort.history.back().gradient < 1e-8)) {
+  if (method == BatchMethod::none && refinement.ending == Ending::stalled &&
+      !(fit.effort.history.back().gradient < 1e-8)) {
     refinement = search_and_refine(fit, separation::search);
   }
   return refinement;
@@ -108,12 +114,18 @@ Eigen::MatrixXd arrange(const Fit& fit, const separation::Means& means, Separate
 
 SeparatedSignals separate(Eigen::MatrixXd samples, const SeparationOptions& options) {
   if (samples.rows() < 2) throw InputError("it has one channel, and separating needs at least two");
+  if (options.solver.plug_in || options.solver.score == Score::typed) {
+    throw InputError("separating takes the built-in algorithms and scores alone; plug-ins and formulas are for sweeps");
+  }
   if (options.progress) options.progress("whitening", {});
   SeparatedSignals result;
   result.whitening = whiten(samples, options.components, options.threads);
   if (options.components > result.whitening.rank) {
     throw InputError(
         fmt::format("its rank is {}, so it cannot give {} components", result.whitening.rank, *options.components));
+  }
+  if (algorithm_of(options.solver).matrices_per_output > 0 && samples.rows() > limits::dimension_cubed) {
+    throw InputError(fmt::format("{} takes at most {} components", options.solver.algorithm, limits::dimension_cubed));
   }
   Fit fit(samples, options);
   const Refinement refinement = converge(fit);

@@ -2,8 +2,11 @@
 
 class TargetKernels final : public WideKernels {
  public:
-  TargetKernels(int dimension, int threads)
-      : layout_{dimension}, threads_(threads), memory_(layout_, scratch_rows(dimension) + 4 * dimension + 8) {}
+  TargetKernels(int dimension, int threads, const AlgorithmFacts& algorithm)
+      : layout_{dimension},
+        threads_(threads),
+        memory_(layout_, scratch_rows(dimension, algorithm) + 4 * dimension + 8 +
+                             run_needs(algorithm, Score::cubic, dimension).state_rows) {}
 
   Eigen::MatrixXd second_moments(const double* samples, int count, const Eigen::VectorXd& centre,
                                  const Eigen::VectorXd& scale) override {
@@ -65,12 +68,18 @@ class TargetKernels final : public WideKernels {
     run.rate = splat(iteration.constants.rate);
     run.size_limit = splat(iteration.size_limit);
     ICA_FOR(number, most_constants) run.constants[number] = splat(iteration.constants.of_algorithm[number]);
-    const SampleBatch<WideLayout> samples{batch_.matrix(), size};
-    const bool within = with_update_code<Tailoring::none>(Algorithms(), iteration.form, [&](auto code) {
-      return iterate_with<typename decltype(code)::Algorithm>(run, iteration, samples, unmixer, scratch);
-    });
-    store(run, unmixer);
-    return within || !all_of(has_diverged(run));
+    WorkingGroup<WideLayout> group{iteration.kick ? iteration.number : 0, run};
+    OutsideEvents events(*this, iteration, unmixer);
+    built_in_update(iteration.form, layout_)({{iteration.number, splat(0)},
+                                              &group,
+                                              &group + 1,
+                                              batch_.matrix().data,
+                                              size,
+                                              iteration.form.rule,
+                                              scratch,
+                                              &events});
+    store(group.run, unmixer);
+    return !events.diverged;
   }
 
   void kick(KickKind kind, Eigen::MatrixXd& unmixing, const Eigen::MatrixXd& noise, double size) override {
@@ -88,36 +97,32 @@ class TargetKernels final : public WideKernels {
     const SignEstimate<WideLayout> signs{load(unmixer.sign_state, scratch)};
     const ChunkedWindow chunked = load(window, true, scratch);
     const Mask near = HWY_NAMESPACE::guided_kick(rule, transfer, signs, chunked, {.samples = window.size, .full = true},
-                                                 splat(0) == splat(0), scratch);
+                                                 splat(0) == splat(0), scratch)
+                          .finished;
     store(transfer, unmixer.matrix);
     store(signs.state, unmixer.sign_state);
     return all_of(near);
   }
 
  private:
-  // A kick is made outside, by calls that use the same memory.
-  struct OutsideKick {
-    TargetKernels& kernels;
-    RunState<WideLayout>& run;
-    const Iteration& iteration;
-    Unmixer& unmixer;
+  struct OutsideEvents final : GroupEvents<WideLayout> {
+    OutsideEvents(TargetKernels& of_kernels, const Iteration& of_iteration, Unmixer& of_unmixer)
+        : kernels(of_kernels), iteration(of_iteration), unmixer(of_unmixer) {}
 
-    void operator()(std::int64_t /*number*/) const {
-      if (!iteration.kick) return;
-      store(run, unmixer);
+    // A kick is made outside, by calls that use the same memory.
+    void kick(WorkingGroup<WideLayout>& group) override {
+      store(group.run, unmixer);
       iteration.kick();
       Scratch<WideLayout> scratch = kernels.memory_.scratch();
-      kernels.load(run, unmixer, iteration.constants.max_norm, scratch);
+      kernels.load(group.run, unmixer, iteration.constants.max_norm, scratch);
     }
-  };
+    void may_have_diverged(WorkingGroup<WideLayout>& group) override { diverged = all_of(has_diverged(group.run)); }
 
-  template <class Chosen>
-  ICA_ROUTINE bool iterate_with(RunState<WideLayout>& run, const Iteration& iteration, SampleBatch<WideLayout> batch,
-                                Unmixer& unmixer, Scratch<WideLayout> scratch) {
-    const Moment now{iteration.number, splat(0)};
-    update<Chosen>(run, iteration.form.rule, batch, now, scratch);
-    return conclude(run, now, OutsideKick{*this, run, iteration, unmixer}, scratch);
-  }
+    TargetKernels& kernels;
+    const Iteration& iteration;
+    Unmixer& unmixer;
+    bool diverged = false;
+  };
 
   void load(RunState<WideLayout>& run, const Unmixer& unmixer, double max_norm, Scratch<WideLayout>& scratch) const {
     run.transfer = load(unmixer.matrix, scratch);

@@ -14,8 +14,7 @@
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace icasweep::separation::HWY_NAMESPACE {
-namespace {
+namespace icasweep::cpu::HWY_NAMESPACE {
 
 // clang-format off
 #include "solver/cpu/target-inl.hpp"
@@ -23,24 +22,33 @@ namespace {
 namespace single {
 #include "solver/cpu/memory-inl.hpp"
 }
+#include "solver/cpu/pack_update-inl.hpp"
+
+namespace {
+using namespace separation;
 #include "solver/separation/passes-inl.hpp"
 #include "solver/separation/wide_kernels-inl.hpp"
 // clang-format on
 
-void make_for_target(int dimension, int threads, std::unique_ptr<WideKernels>& kernels) {
-  kernels = std::make_unique<TargetKernels>(dimension, threads);
+void make_for_target(int dimension, int threads, const AlgorithmFacts& algorithm,
+                     std::unique_ptr<WideKernels>& kernels) {
+  kernels = std::make_unique<TargetKernels>(dimension, threads, algorithm);
 }
 
 }  // namespace
-}  // namespace icasweep::separation::HWY_NAMESPACE
+}  // namespace icasweep::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
+namespace icasweep::cpu {
+static auto* wide_kernels_maker() { return ICA_DISPATCH(make_for_target); }
+}  // namespace icasweep::cpu
+
 namespace icasweep::separation {
 
-std::unique_ptr<WideKernels> make_wide_kernels(int dimension, int threads) {
+std::unique_ptr<WideKernels> make_wide_kernels(int dimension, int threads, const AlgorithmFacts& algorithm) {
   std::unique_ptr<WideKernels> kernels;
-  ICA_DISPATCH(make_for_target)(dimension, threads, kernels);
+  cpu::wide_kernels_maker()(dimension, threads, algorithm, kernels);
   return kernels;
 }
 

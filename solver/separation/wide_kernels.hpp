@@ -73,6 +73,7 @@ class WideKernels {
   std::int64_t samples_seen_ = 0;
 };
 
-std::unique_ptr<WideKernels> make_wide_kernels(int dimension, int threads);
+std::unique_ptr<WideKernels> make_wide_kernels(int dimension, int threads,
+                                               const AlgorithmFacts& algorithm = algorithms().front());
 
 }  // namespace icasweep::separation

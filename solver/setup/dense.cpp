@@ -47,6 +47,16 @@ Eigen::MatrixXd inverse(const Eigen::MatrixXd& matrix) {
   return stack.bottomRows(d);
 }
 
+Eigen::MatrixXd cholesky(const Eigen::MatrixXd& matrix) {
+  Eigen::MatrixXd root = matrix;
+  for (Eigen::Index j = 0; j < root.cols(); ++j) {
+    for (Eigen::Index k = 0; k < j; ++k) add_multiple(root.col(j), -root(j, k), root.col(k));
+    root.col(j) /= root(j, j) > 1e-12 * matrix(j, j) ? std::sqrt(root(j, j)) : std::nan("");
+    root.col(j).head(j).setZero();
+  }
+  return root;
+}
+
 // Gram-Schmidt; a second pass restores orthogonality to rounding error.
 Eigen::MatrixXd orthonormalised(Eigen::MatrixXd matrix) {
   const auto overlap = [&](Eigen::Index a, Eigen::Index b) { return dot(&matrix(0, a), &matrix(0, b), matrix.rows()); };

@@ -14,6 +14,9 @@ Eigen::MatrixXd product(const Eigen::MatrixXd& left, const Eigen::MatrixXd& righ
 // Not finite if the matrix is singular.
 Eigen::MatrixXd inverse(const Eigen::MatrixXd& matrix);
 
+// The lower triangular L of matrix = L Lᵀ. Not finite unless the matrix is clearly positive definite.
+Eigen::MatrixXd cholesky(const Eigen::MatrixXd& matrix);
+
 // Q of matrix = Q R, where R has a positive diagonal.
 Eigen::MatrixXd orthonormalised(Eigen::MatrixXd matrix);
 

@@ -57,7 +57,7 @@ Eigen::MatrixXd kick_noise(KickNoise noise, int dimension, TrialId id, std::int6
   Eigen::MatrixXd matrix(dimension, dimension);
   // The kernel's rows are Eigen's columns.
   const scalar::Matrix<scalar::LaneLayout<int>> transposed{matrix.data(), {dimension}};
-  scalar::draw_noise(transposed, noise, gaussian_table(), id.seed, id.trial, kick);
+  scalar::draw_noise(transposed, noise, gaussian_table(), {id.seed, Purpose::kicks}, id.trial, kick);
   return matrix;
 }
 

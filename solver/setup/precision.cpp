@@ -4,7 +4,7 @@
 #include <boost/container_hash/hash.hpp>
 #include <cmath>
 
-#include "icasweep/algorithms.hpp"
+#include "solver/job.hpp"
 #include "solver/setup/dense.hpp"
 #include "solver/setup/memo.hpp"
 
@@ -48,8 +48,24 @@ Stretch mixing_stretch(const Problem& problem) {
                                                            : stretch_of(std::get<Eigen::MatrixXd>(problem.mixing)));
 }
 
+// An algorithm's own state is kept in float32, where a mean over too many samples would stop moving.
+bool algorithm_suits_float32(const SolverOptions& options, const AlgorithmFacts& facts) {
+  constexpr double least_rate = 1e-5, most_samples_in_a_mean = 1e7;
+  if (!facts.is_online() || (options.score == Score::typed && !options.formula->suits_float32())) return false;
+  if (options.plug_in && options.step_size < least_rate) return false;
+  if (!facts.has_step_size && static_cast<double>(options.iterations * options.batch_size) > most_samples_in_a_mean)
+    return false;
+  const RunConstants constants = run_constants(options);
+  return std::ranges::none_of(constants.of_algorithm, [](double constant) {
+    const auto is_within = [](double value, double reach) { return value != 0 && std::abs(value) < reach; };
+    return is_within(1 - constant, 10 * least_rate) || is_within(constant, 1e-15) || std::abs(constant) > 1e15;
+  });
+}
+
 bool float32_is_safe(const Run& run, const Family& family) {
   const auto& [problem, options] = run;
+  const AlgorithmFacts& facts = family.facts();
+  if (!algorithm_suits_float32(options, facts)) return false;
   if (options.step_size < least_step || options.threshold.value_or(1) < least_threshold) return false;
   if (options.batch_size > longest_batch && !family.uses_moments()) return false;
   const Stretch mixing = mixing_stretch(problem);
@@ -58,9 +74,9 @@ bool float32_is_safe(const Run& run, const Family& family) {
   if (!mixing.has_ordinary_scale() || !start.has_ordinary_scale()) return false;
   if (options.max_norm && *options.max_norm * mixing.typical < 1 / largest_scale) return false;
   if (options.kick && options.kick->size * std::max(1.0, mixing.typical) > largest_scale * largest_scale) return false;
-  // An algorithm that works on x may form x xᵀ.
+  // Covariances have the square of it.
   const double condition = start.typical / start.least;
-  return (algorithms()[family.algorithm].equivariant ? condition : condition * condition) <= largest_condition;
+  return (facts.equivariant && !facts.weights_by_score ? condition : condition * condition) <= largest_condition;
 }
 
 }  // namespace

@@ -36,10 +36,11 @@ void require_allowed(const ProblemParameter& parameter, const Problem& problem) 
 }
 
 void require_known_constants(const SolverOptions& options) {
-  const auto& known = algorithms()[algorithm_number(options.algorithm)].constants;
+  const auto& known = algorithm_of(options).constants;
   for (const auto& [name, value] : options.constants) {
     const auto constant = std::ranges::find(known, name, &AlgorithmConstant::name);
-    if (constant == known.end()) throw InputError(fmt::format("{} has no constant {}", options.algorithm, name));
+    if (constant == known.end())
+      throw InputError(fmt::format("{} has no constant {}", algorithm_of(options).name, name));
     require_within(name, value, constant->low, constant->high);
   }
 }
@@ -65,6 +66,45 @@ void require_usable_samples(const Problem& problem) {
 
 }  // namespace
 
+std::string why_senseless(const Problem& problem, const SolverOptions& options) {
+  const AlgorithmFacts& facts = algorithm_of(options);
+  const int d = problem.dimension();
+  if (options.score == Score::typed) {
+    if (!options.formula) return "the score is typed, but has no formula";
+    const char* needing = !facts.is_online()                                       ? "a batch method"
+                          : options.kick && options.kick->kind == KickKind::guided ? "the guided kick"
+                          : problem.judge() == Judge::held_out                     ? "a sweep on observations"
+                                                                                   : nullptr;
+    if (needing != nullptr)
+      return fmt::format(
+          "{} needs the contrast of its score, which a formula does not give; use a built-in nonlinearity", needing);
+  }
+  const bool weights_fall = options.score == Score::typed
+                                ? options.formula->has_falling_weights()
+                                : options.score == Score::tanh || options.score == Score::logistic;
+  if (facts.weights_by_score && !weights_fall) {
+    return fmt::format(
+        "{} needs a score for super-Gaussian sources, whose f(y) / y is positive and falls; set nonlinearity to tanh "
+        "or logistic",
+        facts.name);
+  }
+  if (facts.matrices_per_output > 0 && d > limits::dimension_cubed) {
+    return fmt::format("{} keeps a matrix for each output, and so takes at most {} sources", facts.name,
+                       limits::dimension_cubed);
+  }
+  if (facts.is_online()) return "";
+  if (options.kick) {
+    return fmt::format(
+        R"({0} is a batch method, whose next fit would undo any kick; give it a solver of its own, as in "solvers": {{"infomax": {{}}, "{0}": {{"algorithm": "{0}"}}}})",
+        facts.name);
+  }
+  if (static_cast<double>(options.iterations * options.batch_size) * d > limits::refit_values) {
+    return fmt::format("{} holds all its samples, and so takes at most {} of {} sources; use a smaller budget",
+                       facts.name, limits::refit_values / d, d);
+  }
+  return "";
+}
+
 void validate(const Run& run) {
   const auto& [problem, options] = run;
   const int d = problem.dimension();
@@ -84,6 +124,7 @@ void validate(const Run& run) {
   if (options.max_norm) require_within("max_norm", *options.max_norm, 0, largest_double);
   if (options.threshold) require_within("threshold", *options.threshold, 0, largest_double);
   require_known_constants(options);
+  if (const std::string reason = why_senseless(problem, options); !reason.empty()) throw InputError(reason);
   if (options.kick) require_within("kick_size", options.kick->size, 0, largest_double);
 }
 

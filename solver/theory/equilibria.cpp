@@ -117,8 +117,9 @@ bool same_kind(const Equilibrium& one, const Equilibrium& other) {
 }  // namespace
 
 Equilibria find_equilibria(const Model& model) {
+  if (!SeparationFinder()(model).exists()) return {};
   Equilibria found{{separating_equilibrium(model)}};
-  if (model.dimension() > max_search_dimension) return found;
+  if (model.dimension() > max_search_dimension || model.formula) return found;
   const MeanField field(model);
   if (model.dimension() == 2 && model.score == Score::cubic) {
     found.kinds.push_back(mixing_equilibrium(model, field, cubic_pair_mixture(model)));

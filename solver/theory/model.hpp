@@ -13,6 +13,8 @@ struct Model {
   std::vector<double> kurtosis;  // one for each source
   Score score = Score::cubic;
   bool whiteness = false;
+  // Of a typed score, only the separating equilibrium is studied.
+  std::shared_ptr<const ScoreFormula> formula{};
 
   int dimension() const { return static_cast<int>(kurtosis.size()); }
   // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the 0 of a three-way comparison for a pointer

@@ -23,22 +23,29 @@ Output cubic_output(const LawRule& law, bool whiteness) {
           .energy = correlation / 4};
 }
 
-// The λ with E f(λs) λs = 1. There is exactly one, since y f(y) rises from 0 without bound for every score.
+// The λ with E f(λs) λs = 1. There is exactly one for a built-in score, whose y f(y) rises from 0 without bound. For a
+// formula this is the first, or NaN.
 double equilibrium_scale(const LawRule& law, const ScoreForm& f) {
   const auto residual = [&](double scale) {
     return law.mean([&](double s) { return f.value(scale * s) * scale * s; }) - 1;
   };
   std::uintmax_t evaluations = 100;
-  return boost::math::tools::bracket_and_solve_root(residual, 1.5, 2.0, true,
-                                                    boost::math::tools::eps_tolerance<double>(), evaluations)
-      .first;
+  const boost::math::tools::eps_tolerance<double> exact;
+  if (f.formula != nullptr) {
+    double low = 1e-4;
+    while (low < 1e4 && !(residual(low) < 0 && residual(1.5 * low) >= 0)) low *= 1.5;
+    return low < 1e4 ? boost::math::tools::bisect(residual, low, 1.5 * low, exact, evaluations).first : std::nan("");
+  }
+  return boost::math::tools::bracket_and_solve_root(residual, 1.5, 2.0, true, exact, evaluations).first;
 }
 
-Output saturating_output(const LawRule& law, Score score, bool whiteness) {
+Output output_by_quadrature(const LawRule& law, const Model& model) {
+  const auto& [kurtoses, score, whiteness, formula] = model;
   // For these families of laws, the statistic that sets the extended sign has the kurtosis's sign at every scale.
   const int sign = score == Score::extended && law.kurtosis() < 0 ? -1 : 1;
-  const ScoreForm f = score_form(score, sign);
+  const ScoreForm f = formula ? ScoreForm{score, 0, 1, formula.get()} : score_form(score, sign);
   Output output{.scale = whiteness ? 1 : equilibrium_scale(law, f), .sign = sign};
+  if (std::isnan(output.scale)) return {output.scale, sign, output.scale, output.scale};
   for (const auto& [magnitude, weight] : law.nodes()) {
     const double y = output.scale * magnitude;
     const double value = f.value(y);
@@ -86,6 +93,10 @@ OutputPair white_pair(const Output& i, const Output& j) {
 
 }  // namespace
 
+bool Separation::exists() const {
+  return std::ranges::all_of(outputs, [](const Output& output) { return std::isfinite(output.kappa); });
+}
+
 bool Separation::stable() const { return std::ranges::all_of(pairs, &OutputPair::stable); }
 
 double Separation::step_limit() const {
@@ -113,19 +124,19 @@ double Separation::contrast() const {
   return sum;
 }
 
-const Output& SeparationFinder::output(double kurtosis, Score score, bool whiteness) {
-  const std::tuple key{kurtosis, score, whiteness};
+const Output& SeparationFinder::output(double kurtosis, const Model& model) {
+  const std::tuple key{kurtosis, model.score, model.whiteness, model.formula};
   if (const auto known = outputs_.find(key); known != outputs_.end()) return known->second;
   const LawRule& law = rules_.try_emplace(kurtosis, kurtosis, accuracy_).first->second;
   return outputs_[key] =
-             score == Score::cubic ? cubic_output(law, whiteness) : saturating_output(law, score, whiteness);
+             model.score == Score::cubic ? cubic_output(law, model.whiteness) : output_by_quadrature(law, model);
 }
 
 Separation SeparationFinder::operator()(const Model& model) {
   Separation separation;
   std::map<double, std::vector<int>> sources_by_law;
   for (int source = 0; source < model.dimension(); ++source) {
-    separation.outputs.push_back(output(model.kurtosis[source], model.score, model.whiteness));
+    separation.outputs.push_back(output(model.kurtosis[source], model));
     sources_by_law[model.kurtosis[source]].push_back(source);
   }
   const auto add_pair = [&](int one, int other, std::size_t count) {

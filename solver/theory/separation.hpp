@@ -45,6 +45,8 @@ struct Separation {
   std::vector<Output> outputs;
   std::vector<OutputPair> pairs;  // one for each distinct pair of laws
 
+  // A typed score may have no scale at which the plain rule rests.
+  bool exists() const;
   bool stable() const;
   // The mean update is stable only for steps below this.
   double step_limit() const;
@@ -62,11 +64,11 @@ class SeparationFinder {
   Separation operator()(const Model& model);
 
  private:
-  const Output& output(double kurtosis, Score score, bool whiteness);
+  const Output& output(double kurtosis, const Model& model);
 
   Accuracy accuracy_;
   std::map<double, LawRule> rules_;
-  std::map<std::tuple<double, Score, bool>, Output> outputs_;
+  std::map<std::tuple<double, Score, bool, std::shared_ptr<const ScoreFormula>>, Output> outputs_;
 };
 
 // How ICI wanders at a stable separation under a constant step: the stationary state of the linearised update, in

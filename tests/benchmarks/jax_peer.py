@@ -27,24 +27,28 @@ def total(terms: Iterable[jax.Array]) -> jax.Array:
     return functools.reduce(operator.add, terms)
 
 
-def drift_by_entries(transfer: jax.Array, batch: jax.Array, score: Score) -> jax.Array:
-    """F V written out, which XLA fuses best when it is small. The axes are (i, j, run, trial) and (l, j, trial)."""
+def by_entries(transfer: jax.Array, batch: jax.Array, score: Score, step: jax.Array) -> jax.Array:
+    """Written out, which XLA fuses best when it is small. The axes are (i, j, run, trial) and (l, j, trial)."""
     axis = range(len(transfer))
     outputs = [[total(row[j] * sample[j] for j in axis) for row in transfer] for sample in batch]
     gradient = [[total(score(y[i]) * y[k] for y in outputs) / len(batch) for k in axis] for i in axis]
-    return jnp.array([[total(row[k] * transfer[k, j] for k in axis) for j in axis] for row in gradient])
+
+    def entry(i: int, j: int) -> jax.Array:
+        return transfer[i, j] + step * (transfer[i, j] - total(gradient[i][k] * transfer[k, j] for k in axis))
+
+    return jnp.array([[entry(i, j) for j in axis] for i in axis])
 
 
-def drift_by_sums(transfer: jax.Array, batch: jax.Array, score: Score) -> jax.Array:
+def by_sums(transfer: jax.Array, batch: jax.Array, score: Score, step: jax.Array) -> jax.Array:
     outputs = jnp.einsum("ijrt,ljt->ilrt", transfer, batch)
     gradient = jnp.einsum("ilrt,klrt->ikrt", score(outputs), outputs) / len(batch)
-    return jnp.einsum("ikrt,kjrt->ijrt", gradient, transfer)
+    return transfer + step * (transfer - jnp.einsum("ikrt,kjrt->ijrt", gradient, transfer))
 
 
-def drift_by_matrices(transfer: jax.Array, batch: jax.Array, score: Score) -> jax.Array:
+def by_matrices(transfer: jax.Array, batch: jax.Array, score: Score, step: jax.Array) -> jax.Array:
     """For the library's matrix products, the axes are (run, trial, i, j) and (trial, j, l)."""
     outputs = transfer @ batch
-    return (score(outputs) @ outputs.mT / batch.shape[-1]) @ transfer
+    return transfer + step * (transfer - (score(outputs) @ outputs.mT / batch.shape[-1]) @ transfer)
 
 
 @dataclass(frozen=True)
@@ -54,8 +58,8 @@ class Peer:
     runs: int
     score: str
 
-    def step_time(self, trials: int, drift: Callable[[jax.Array, jax.Array, Score], jax.Array]) -> float:
-        d, matrices_last = self.d, drift is drift_by_matrices
+    def step_time(self, trials: int, form: Callable[[jax.Array, jax.Array, Score, jax.Array], jax.Array]) -> float:
+        d, matrices_last = self.d, form is by_matrices
         step_sizes = jnp.geomspace(0.001, 0.002, self.runs).reshape(-1, *[1] * (3 if matrices_last else 1))
         shape = (trials, d, self.batch_size) if matrices_last else (self.batch_size, d, trials)
         columns, rows = (-1, -1) if matrices_last else (1, 0)
@@ -64,16 +68,17 @@ class Peer:
             transfer, last_miss = state
             key = jax.random.fold_in(jax.random.key(0), n)
             if self.score == "tanh":
-                transfer += step_sizes * (transfer - drift(transfer, jax.random.laplace(key, shape), jnp.tanh))
+                transfer = form(transfer, jax.random.laplace(key, shape), jnp.tanh, step_sizes)
             else:
-                batch = jax.random.uniform(key, shape, minval=-1)
-                transfer += step_sizes * (transfer - drift(transfer, batch, lambda y: y**3))
+                transfer = form(transfer, jax.random.uniform(key, shape, minval=-1), lambda y: y**3, step_sizes)
             power = transfer * transfer
             return transfer, jnp.where((power.sum(columns) / power.max(columns)).sum(rows) > d + 0.01, n, last_miss)
 
         first = jnp.tile(0.2 / d + 0.6 * jnp.eye(d), (self.runs, trials, 1, 1))
         start = (first if matrices_last else first.transpose(2, 3, 0, 1), jnp.zeros((self.runs, trials), int))
-        sweep = jax.jit(lambda state: jax.lax.fori_loop(0, UPDATES, update, state))
+        sweep = jax.jit(
+            lambda state: jax.lax.scan(lambda now, n: (update(n, now), None), state, jnp.arange(UPDATES))[0]
+        )
         seconds = min(timeit.repeat(lambda: jax.block_until_ready(sweep(start)), number=1, repeat=3))
         return 1e9 * seconds / (UPDATES * self.runs * trials)
 
@@ -81,7 +86,7 @@ class Peer:
         cpu_sizes = [2**8, 2**10, 2**12] if self.d <= 8 else [self.runs]
         sizes = cpu_sizes if jax.default_backend() == "cpu" else [2**18, 2**20, 2**22]
         small = self.d**2 * self.batch_size <= 200
-        forms = [drift_by_entries if small else drift_by_matrices, *([drift_by_sums] if self.d <= 8 else [])]
+        forms = [by_entries if small else by_matrices, *([by_sums] if self.d <= 8 else [])]
         return min(self.step_time(max(1, size // self.runs), form) for size, form in itertools.product(sizes, forms))
 
 

@@ -1,6 +1,6 @@
 """Times whole `icasweep run` processes. Run by scripts/benchmark; docs/performance.md explains the tables.
 
-python sweep_speed.py BIN_FOLDER [peers] [shapes] [scaling]
+python sweep_speed.py BIN_FOLDER [peers] [algorithms] [shapes] [scaling]
 """
 
 import importlib.util
@@ -17,6 +17,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 ONE_CORE = ("taskset", "-c", str(max(os.sched_getaffinity(0))))
+LAPLACE: dict[str, object] = {"nonlinearity": "tanh", "source_kurtosis": 3}
 AVX2 = {"ICASWEEP_INSTRUCTION_SET": "AVX2", "XLA_FLAGS": "--xla_cpu_max_isa=AVX2", "ONEDNN_MAX_CPU_ISA": "AVX2"}
 
 
@@ -33,6 +34,7 @@ class Case:
     steps: tuple[float, float] = (0.001, 0.002)
     fixed: dict[str, object] = field(default_factory=dict)
     record: object = None
+    axis: str = "step_size"
 
     def sweep(self) -> dict[str, object]:
         mixing = [[0.2 / self.d + 0.6 * (i == j) for j in range(self.d)] for i in range(self.d)]
@@ -41,7 +43,7 @@ class Case:
             "trials": self.trials,
             "iterations": self.iterations,
             "fixed": {"mixing": mixing, "batch_size": self.batch_size, "kick_size": 0.1 / self.d, **self.fixed},
-            "grid": {"step_size": step_sizes},
+            "grid": {self.axis: step_sizes},
             **({"record": self.record} if self.record else {}),
         }
 
@@ -103,6 +105,12 @@ class Bench:
     def number_from(self, *command: object) -> float:
         return float(subprocess.check_output([*ONE_CORE, *map(str, command)], text=True, env=self.environment))
 
+    def jax(self, script: str, case: Case, variant: object) -> float:
+        if not importlib.util.find_spec("jax"):
+            return math.nan
+        path = Path(__file__).with_name(script)
+        return self.number_from(sys.executable, "-B", path, case.d, case.batch_size, case.runs, variant)
+
     def eigen(self, case: Case) -> float:
         return min(self.number_from(self.programs / "eigen_loop", case.d, case.batch_size) for _ in range(2))
 
@@ -126,9 +134,8 @@ def header(*names: str) -> None:
 
 
 def peers(bench: Bench) -> None:
-    laplace: dict[str, object] = {"nonlinearity": "tanh", "source_kurtosis": 3}
-    cases = [Case(), *(Case(d, fixed=laplace) for d in (2, 3, 4)), Case(8), Case(8, fixed=laplace)]
-    cases += [Case(32, 100, iterations=2000, fixed=laplace), Case(128, 256, trials=1, iterations=1500, fixed=laplace)]
+    cases = [Case(), *(Case(d, fixed=LAPLACE) for d in (2, 3, 4)), Case(8), Case(8, fixed=LAPLACE)]
+    cases += [Case(32, 100, iterations=2000, fixed=LAPLACE), Case(128, 256, trials=1, iterations=1500, fixed=LAPLACE)]
     version = subprocess.check_output([bench.programs / "icasweep", "--version"], text=True)
     for limits in ({}, AVX2) if "AVX-512" in version else ({},):
         bench.environment = {**os.environ, **limits}
@@ -138,13 +145,35 @@ def peers(bench: Bench) -> None:
         for case in map(bench.sized, cases):
             score = case.fixed.get("nonlinearity", "cubic")
             before = bench.run(case).per_step()
-            jax = math.nan
-            if importlib.util.find_spec("jax"):
-                script = Path(__file__).with_name("jax_peer.py")
-                jax = bench.number_from(sys.executable, script, case.d, case.batch_size, case.runs, score)
+            jax = bench.jax("jax_peer.py", case, score)
             ours = min(before, bench.run(case).per_step())
             row(case.d, case.batch_size, score, ours, jax, jax / ours, 100 * case.flops() / ours / peak)
     bench.environment = dict(os.environ)
+
+
+def algorithms(bench: Bench) -> None:
+    dimensions = (2, 4, 8)
+    header("ns per step, and × JAX", *(f"d = {d}" for d in dimensions))
+    own_axes = {"orica": ("orica_forgetting", (0.1, 0.2)), "mm": ("mm_decay", (0.4, 0.8))}
+    for name in ("easi", "momentum", "adam", "orica", "mm"):
+        axis, steps = own_axes.get(name, (Case.axis, Case.steps))
+        cells = []
+        for d in dimensions:
+            case = Case(d, iterations=5000, seconds=0.7, steps=steps, axis=axis, fixed={**LAPLACE, "algorithm": name})
+            ours = bench.step_time(case)
+            cells.append(f"{cell_text(ours)}, {cell_text(bench.jax('jax_rivals.py', case, name) / ours)}×")
+        row(f"`{name}`", *cells)
+
+    header("Speed, as a share of built-in infomax's", *(f"d = {d}" for d in dimensions))
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run([bench.programs / "icasweep", "init", "--algorithm", f"{folder}/mine.hpp"], check=True)
+        own: dict[str, dict[str, object]] = {
+            "The starter plug-in": {"algorithm": {"file": f"{folder}/mine.hpp"}},
+            "A typed `tanh(y)`": {"nonlinearity": {"formula": "tanh(y)"}},
+        }
+        plain = [bench.sized(Case(d, seconds=0.7, fixed=LAPLACE)) for d in dimensions]
+        for name, fixed in own.items():
+            row(name, *(bench.step_time(c) / bench.step_time(replace(c, fixed=LAPLACE | fixed)) for c in plain))
 
 
 def shapes(bench: Bench) -> None:
@@ -211,7 +240,7 @@ def scaling(bench: Bench) -> None:
 
 
 def main(programs: str, *chosen: str) -> None:
-    tables = {table.__name__: table for table in (peers, shapes, scaling)}
+    tables = {table.__name__: table for table in (peers, algorithms, shapes, scaling)}
     if unknown := set(chosen) - set(tables):
         sys.exit(f"{', '.join(unknown)}: choose from {', '.join(tables)}")
     subprocess.run([f"{programs}/icasweep", "--version"], check=True)

@@ -140,7 +140,7 @@ def test_an_axis_named_like_a_column_has_a_column_of_its_own(tmp_path, name):
 
 def test_the_guided_kick_is_called_a_batch_method(tmp_path):
     path = run_sweep(tmp_path, {**EXAMPLE_1, "iterations": 200}, "--set", "kick=guided")
-    assert any("batch method" in caution for caution in summary_of(path)["cautions"])
+    assert any("read their samples several times" in caution for caution in summary_of(path)["cautions"])
 
 
 def test_a_summarys_named_values_reach_separate(tmp_path):

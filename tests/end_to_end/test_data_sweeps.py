@@ -179,7 +179,7 @@ def test_the_results_file_is_enough(folder, tmp_path_factory, sweep):
     icasweep("report", results, "-o", f"{results}.html")
     held_out = "final_contrast,final_gradient_norm,final_rescaled_contrast"
     measures = held_out if sweep is OBSERVED else "final_ici,final_amari"
-    assert icasweep("export", results).stdout.splitlines()[0].endswith(measures)
+    assert icasweep("export", results).stdout.splitlines()[0].endswith(f"{measures},work_to_settle")
     assert ".csv" in icasweep("replay", results, "--cell", 0, expect=2).stderr
 
 

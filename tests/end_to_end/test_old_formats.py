@@ -71,9 +71,16 @@ def test_an_extension_equals_a_fresh_run(name, tmp_path):
     expected = RESULT_VARIABLES[:3]
     # A released sweep names no precision, and goes on in the file's.
     fresh = {**sweep, "fixed": {"precision": "double", **sweep["fixed"]}}
-    assert result_bits(run_sweep(tmp_path, sweep), expected) == result_bits(
-        run_sweep(tmp_path, fresh, name="new"), expected
-    )
+    extended = result_bits(run_sweep(tmp_path, sweep), expected)
+    new = result_bits(run_sweep(tmp_path, fresh, name="new"), expected)
+    work, new_work = (np.frombuffer(bits.pop("work_to_settle")) for bits in (extended, new))
+    assert extended == new
+    # Format 1 did not count the work of guided kicks, and a summary must not make it up from the other trials.
+    unknown = np.isnan(work) & ~np.isnan(new_work)
+    assert unknown.any() == (name == "format_1/drawn")
+    np.testing.assert_array_equal(work[~unknown], new_work[~unknown])
+    for cell, new_cell in zip(summary_cells(path), summary_cells(tmp_path / "new.h5"), strict=True):
+        assert cell["work_speed_up"] in (None, new_cell["work_speed_up"])
     assert "nothing to compute" in icasweep("run", write_sweep(tmp_path / "sweep.json", sweep), "-o", path).stderr
     writers = strict_json(icasweep("status", path, "--json").stdout)["writers"]
     assert [writer["results"] for writer in writers] == [old_results, old_results]

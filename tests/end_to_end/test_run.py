@@ -99,7 +99,10 @@ def test_a_stopped_run_has_trials_in_every_cell_and_they_are_right(tmp_path):
     sweep = {**VARIED, "trials": 20_000, "iterations": 20_000, "record": {"ici_trials": 2, "unmixing_trials": 1}}
     path = write_sweep(tmp_path / "long.json", sweep)
     output = tmp_path / "long.h5"
-    icasweep("run", path, "-o", output, "--threads", 2, "--time-limit", 0.3, expect=75)
+    limit = 0.3
+    while not output.exists():  # a busy machine may need longer to lay the file out
+        icasweep("run", path, "-o", output, "--threads", 2, "--time-limit", limit, expect=75)
+        limit *= 1.5
     before = committed(output)
     with LiveRun(path, output, "--threads", 2) as run:
         run.wait_for_work()

@@ -22,8 +22,8 @@ def without_comments(text):
 def documented_sweeps():
     for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:
         for number, text in enumerate(re.findall(r"```jsonc?\n(.*?)```", page.read_text(), re.DOTALL)):
-            # test_data_sweeps.py runs those that need recordings.
-            if re.search(r'"(fixed|grid)"\s*:', text) and not re.search(r'"(sources|observations)"\s*:', text):
+            # test_data_sweeps.py runs those that need recordings, and test_plug_ins.py the one with a plug-in.
+            if re.search(r'"(fixed|grid)"\s*:', text) and not re.search(r'"(sources|observations|file)"\s*:', text):
                 yield pytest.param(text, id=f"{page.name}-{number}")
 
 
@@ -82,7 +82,8 @@ def test_init_writes_a_sweep_whose_comments_are_true(tmp_path, schema):
     icasweep("init", cwd=tmp_path)
     text = (tmp_path / "sweep.json").read_text()
     assert text == icasweep("init", "-").stdout
-    assert all(f'"{name}":' in text for name in schema.schema["definitions"])
+    constants = PAGE[PAGE.index("### The algorithms' constants") : PAGE.index("### Budgets")]
+    assert all(f'"{name}":' in text or f"| `{name}` |" in constants for name in schema.schema["definitions"])
     uncommented = re.sub(r'// (?="(?!exclude|solvers))', "", text)
     plain = check_and_run(text, schema, tmp_path / "plain")
     assert result_bits(check_and_run(uncommented, schema, tmp_path / "uncommented")) == result_bits(plain)

@@ -49,9 +49,19 @@ void check_bits(Gpu& gpu, Tally& tally) {
       }
     }
     const auto runs = examples::varied_runs(shape, Score::cubic, false, kick_kind_names.size());
-    tally.check(same_results(gpu, examples::with_more_thresholds(examples::with_momentum(runs)), {3, 3},
+    tally.check(same_results(gpu, examples::with_more_thresholds(examples::with_algorithm(runs, "momentum")), {3, 3},
                              {{0, 5, 12, 99}, 9, 5}),
                 fmt::format("d = {}, L = {}, momentum and several thresholds", shape.dimension, shape.batch_size));
+  }
+
+  for (const std::string name : {"easi", "adam", "orica", "mm"}) {
+    for (const examples::Shape shape : {examples::Shape{2, 10}, {4, 7}, {5, 35}}) {
+      const Score score = name == "mm" || shape.dimension == 2 ? Score::tanh : Score::extended;
+      const auto runs =
+          examples::with_algorithm(examples::varied_runs(shape, score, false, kick_kind_names.size()), name);
+      tally.check(same_results(gpu, runs, {3, 2}, {}) && same_results(gpu, examples::in_double(runs), {3, 1}, {}),
+                  fmt::format("{} at d = {}", name, shape.dimension));
+    }
   }
 
   // Whole trials: they settle, diverge, and use up their guided kicks.

@@ -33,7 +33,7 @@ void check_hebbian(Layout layout, int batch_size) {
   const int d = layout.size;
   const Problem problem{RandomMixing{d, 3}};
   MatrixXd mixing = mixing_matrix(problem, {}), inverse = dense::inverse(mixing), transfer = mixing;
-  MatrixXd state = MatrixXd::Zero(d, 2 * d), scratch(d, scalar::scratch_rows(d));
+  MatrixXd state = MatrixXd::Zero(d, 2 * d), scratch(d, scratch_rows(d));
   scalar::RunState<Layout> run{};
   run.rate = 0.05 / batch_size;
   run.size_limit = 1e8;
@@ -48,7 +48,7 @@ void check_hebbian(Layout layout, int batch_size) {
     MatrixXd sources = source_batch(problem, {}, n, batch_size);
     scalar::update<Hebbian>(run, Rule{Score::tanh, false},
                             scalar::SampleBatch<Layout>{{sources.data(), layout}, batch_size}, {n, 0},
-                            scalar::Scratch<Layout>{{scratch.data(), layout}, scalar::scratch_rows(d)});
+                            scalar::Scratch<Layout>{{scratch.data(), layout}, scratch_rows(d)});
     const MatrixXd x = dense::product(mixing, sources), y = dense::product(w, x);
     const MatrixXd response = reference::tanh_of(y) - y.array().square() / 2;
     covariance += (dense::product(x, x.transpose()) / batch_size - covariance) / n;

@@ -86,9 +86,16 @@ inline std::vector<Run> in_double(std::vector<Run> runs) {
   return runs;
 }
 
-inline std::vector<Run> with_momentum(std::vector<Run> runs) {
-  for (Run& run : runs) run.options.algorithm = "momentum";
-  runs.back().options.constants["momentum"] = 0.5;
+// With the algorithm's first constant away from its default in the last run. Only ORICA's first steps are so long that
+// rounding would grow without bound, so it gets shorter ones.
+inline std::vector<Run> with_algorithm(std::vector<Run> runs, const std::string& name) {
+  const AlgorithmFacts& facts = algorithms()[algorithm_number(name)];
+  for (Run& run : runs) {
+    run.options.algorithm = name;
+    run.options.whiteness = facts.has_rule ? run.options.whiteness : facts.whitens;
+    if (name == "orica") run.options.constants["orica_forgetting"] = 0.02 / run.problem.dimension();
+  }
+  if (!facts.constants.empty()) runs.back().options.constants[std::string(facts.constants.back().name)] = 0.5;
   return runs;
 }
 

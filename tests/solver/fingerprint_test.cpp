@@ -19,7 +19,11 @@ std::set<CodePath> some_code_paths() {
     const examples::Shape shape = examples::shapes[turn];
     const auto score = static_cast<Score>(shape.dimension <= 4 && turn % 2 == 0 ? 0 : turn % 4);
     std::vector<Run> runs = examples::varied_runs(shape, score, turn % 3 == 0, kick_kind_names.size());
-    if (turn % 5 == 3) runs = examples::with_momentum(runs);
+    if (turn % 5 == 3) runs = examples::with_algorithm(runs, "momentum");
+    if (turn % 5 == 4 && turn < 10) runs = examples::with_algorithm(runs, turn == 4 ? "adam" : "easi");
+    if (turn == 1) runs = examples::with_algorithm(runs, "mm");
+    if (turn == 7) runs = examples::with_algorithm(runs, "orica");
+    if (turn == 10 || turn == 11) runs = examples::with_algorithm({runs[0]}, turn == 10 ? "fastica" : "picard");
     for (Run& run : runs) {
       if (turn % 6 == 5) run.problem.source_kurtosis = {100};
       if (turn % 7 >= 5)

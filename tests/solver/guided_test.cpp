@@ -14,11 +14,11 @@ using AnySize = scalar::LaneLayout<int>;
 MatrixXd after_guided_kick(Rule rule, MatrixXd matrix, MatrixXd samples) {
   const AnySize layout{static_cast<int>(matrix.rows())};
   MatrixXd signs = MatrixXd::Ones(layout.size, 4);
-  MatrixXd scratch(layout.size, scalar::scratch_rows(layout.size));
+  MatrixXd scratch(layout.size, scratch_rows(layout.size));
   const auto count = static_cast<int>(samples.cols());
   scalar::guided_kick<AnySize>(rule, {matrix.data(), layout}, {{signs.data(), layout}},
                                scalar::StoredWindow<AnySize>{{samples.data(), layout}, count}, {count}, true,
-                               {{scratch.data(), layout}, scalar::scratch_rows(layout.size)});
+                               {{scratch.data(), layout}, scratch_rows(layout.size)});
   return matrix;
 }
 

@@ -60,6 +60,7 @@ TEST_CASE("so they do for every score, rule, kick and way of updating") {
   for (int turn = 0; const int d : {2, 3, 4, 5, 8, 12, 24, 2, 3, 4, 6, 2, 3, 4, 7, 33}) {
     Run run = plain_run(d, static_cast<Score>(turn % 4));
     if (run.options.score == Score::logistic) run.options.step_size = 0.03;
+    if (run.options.score == Score::extended) run.options.iterations *= 2;  // its signs take long to settle
     run.options.whiteness = turn % 3 == 1;
     run.options.kick->kind = d > 8 ? KickKind::guided : static_cast<KickKind>(turn / 2 % 4);
     if (turn % 5 == 2) run.options.algorithm = "momentum";

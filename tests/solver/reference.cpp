@@ -4,6 +4,7 @@
 #include <Eigen/LU>
 #include <set>
 
+#include "tests/solver/algorithm_reference.hpp"
 #include "tests/solver/guided_reference.hpp"
 
 namespace icasweep::reference {
@@ -59,14 +60,18 @@ MatrixXd kicked(const MatrixXd& w, KickKind kind, const MatrixXd& chi) {
   return MatrixXd(identity - skew).inverse() * MatrixXd((identity + skew) * w);
 }
 
-MatrixXd direction(const MatrixXd& unmixing, const MatrixXd& observations, Score score, bool whiteness,
-                   const VectorXd& signs) {
-  const MatrixXd y = unmixing * observations;
+MatrixXd score_of(const MatrixXd& y, Score score, const VectorXd& signs) {
   MatrixXd f;
   if (score == Score::cubic) f = y.array().cube();
   if (score == Score::tanh) f = tanh_of(y);
   if (score == Score::logistic) f = tanh_of(y / 2);
   if (score == Score::extended) f = y + signs.asDiagonal() * tanh_of(y).matrix();
+  return f;
+}
+
+MatrixXd direction(const MatrixXd& unmixing, const MatrixXd& observations, Score score, bool whiteness,
+                   const VectorXd& signs) {
+  const MatrixXd y = unmixing * observations, f = score_of(y, score, signs);
   const MatrixXd y_transposed = y.transpose();
   MatrixXd sum = f * y_transposed;
   if (whiteness) sum += MatrixXd(y * y_transposed) - MatrixXd(sum.transpose());
@@ -82,23 +87,16 @@ Path solve(const Run& run, TrialId id) {
   const double limit = 1e8 * std::max(1.0, MatrixXd(w * mixing).cwiseAbs().maxCoeff());
   ExtendedSigns extended(d);
   GuidedKick guided(run, id, mixing);
-  MatrixXd velocity = MatrixXd::Zero(d, d);
-  const double beta = options.constants.contains("momentum") ? options.constants.at("momentum") : 0.9;
+  Algorithm algorithm(options, w);
   Path path{{Status::unsettled, infinity, infinity, 0, 0}, {}, {}};
   TrialSummary& summary = path.summary;
 
   for (std::int64_t n = 0, k = 1; n <= options.iterations; ++n) {
     if (n > 0) {
       const MatrixXd x = mixing * source_batch(problem, id, n, options.batch_size);
-      MatrixXd change = direction(w, x, options.score, options.whiteness, extended.signs);
-      if (options.algorithm == "momentum") {
-        const MatrixXd gradient =
-            direction(MatrixXd::Identity(d, d), w * x, options.score, options.whiteness, extended.signs);
-        velocity = beta * velocity + (1 - beta) * gradient;
-        change = velocity * w;
-      }
-      if (options.score == Score::extended) extended.learn(MatrixXd(w * x), static_cast<double>(n));
-      w += options.step_size * options.step_decay(n) * change;
+      const MatrixXd moved = algorithm.updated(w, x, extended.signs, static_cast<double>(n));
+      if (options.score == Score::extended) extended.learn(algorithm.scored, static_cast<double>(n));
+      w = moved;
       if (const auto& kick = options.kick; kick && n == std::llround(kick->times(k))) {
         if (kick->kind == KickKind::guided) {
           guided.kick(w, extended, n * options.batch_size);

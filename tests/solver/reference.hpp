@@ -38,4 +38,6 @@ Eigen::VectorXd singular_values(const Eigen::MatrixXd& matrix);
 // (M Mᵀ)^(-1/2)
 Eigen::MatrixXd whitener(const Eigen::MatrixXd& mixing);
 
+Eigen::MatrixXd score_of(const Eigen::MatrixXd& y, Score score, const Eigen::VectorXd& signs);
+
 }  // namespace icasweep::reference

@@ -25,7 +25,7 @@ void for_each_family(std::size_t kick_kinds, Check check) {
         for (const std::vector<Run>& in_precision : {runs, examples::in_double(runs)}) {
           CAPTURE(in_precision[0].options.precision);
           check(in_precision);
-          if ((shape.batch_size + score) % 2 == 0) check(examples::with_momentum(in_precision));
+          if ((shape.batch_size + score) % 2 == 0) check(examples::with_algorithm(in_precision, "momentum"));
         }
       }
     }

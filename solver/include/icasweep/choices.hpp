@@ -12,6 +12,7 @@ enum class Score : std::uint8_t {
   tanh,      // tanh y, for super-Gaussian sources
   logistic,  // tanh(y/2), likewise
   extended,  // y ± tanh y, for both: each output's sign follows a running estimate
+  typed,     // a ScoreFormula, which has no name
 };
 inline constexpr auto score_names = std::to_array<std::string_view>({"cubic", "tanh", "logistic", "extended"});
 

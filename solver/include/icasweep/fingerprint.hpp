@@ -28,6 +28,8 @@ class CodePath {
   Run typical_run() const;
 
   int algorithm_ = 0;
+  std::shared_ptr<const PlugIn> plug_in_;
+  std::shared_ptr<const ScoreFormula> formula_;
   Score score_ = Score::cubic;
   bool whiteness_ = false;
   Precision precision_ = Precision::mixed;

@@ -10,6 +10,10 @@ inline constexpr std::int64_t iterations = 2'000'000'000;
 inline constexpr std::int64_t batch_size = 1'000'000;
 // Of batch_size × dimension: one batch is held in memory.
 inline constexpr std::int64_t batch_values = 16'000'000;
+// Of samples × dimension, for a batch method, which holds them all.
+inline constexpr std::int64_t refit_values = 100'000'000;
+// For an algorithm that keeps a matrix for each output.
+inline constexpr int dimension_cubed = 128;
 inline constexpr double kurtosis = 1e4;
 // Of a mixing matrix. Past it, W can no longer be recovered from W A.
 inline constexpr double condition = 1e12;

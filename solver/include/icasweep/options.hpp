@@ -3,13 +3,16 @@
 #include <Eigen/Core>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
 
+#include "icasweep/algorithms.hpp"
 #include "icasweep/choices.hpp"
 #include "icasweep/problem.hpp"
 #include "icasweep/schedule.hpp"
+#include "icasweep/score_formula.hpp"
 
 namespace icasweep {
 
@@ -24,6 +27,8 @@ struct KickOptions {
 
   bool operator==(const KickOptions&) const = default;
 };
+
+class PlugIn;
 
 struct SolverOptions {
   // Update n has the step ν_n = step_size × step_decay(n). Larger steps separate sooner but settle at a higher error.
@@ -46,9 +51,16 @@ struct SolverOptions {
   std::string algorithm = "infomax";
   std::map<std::string, double, std::less<>> constants{};
   Precision precision = Precision::mixed;
+  std::shared_ptr<const ScoreFormula> formula{};  // if the score is typed
+  std::shared_ptr<const PlugIn> plug_in{};        // in place of `algorithm`
 
   bool operator==(const SolverOptions&) const = default;
 };
+
+const AlgorithmFacts& algorithm_of(const SolverOptions& options);
+
+// Why these options cannot go together on this problem, with the remedy; empty if they can.
+std::string why_senseless(const Problem& problem, const SolverOptions& options);
 
 // The W with which a trial starts.
 Eigen::MatrixXd initial_unmixing(const Problem& problem, const SolverOptions& options, TrialId id);

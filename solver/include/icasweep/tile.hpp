@@ -31,6 +31,10 @@ struct Family {
   int algorithm = 0;                           // in algorithms()
   Precision precision = Precision::mixed;      // that its runs get, which is not always the one that they ask for
 
+  std::shared_ptr<const ScoreFormula> formula{};
+  std::shared_ptr<const PlugIn> plug_in{};  // in place of `algorithm`
+
+  const AlgorithmFacts& facts() const;
   int dimension() const { return static_cast<int>(source_kurtosis.size()); }
   // Whether updates are made from the batches' moments, which runs share, rather than from their samples. The two
   // round differently, so the choice depends on nothing but the family.

@@ -25,6 +25,7 @@ struct TrialSummary {
   double final_contrast = 0;
   double final_gradient_norm = 0;
   double final_rescaled_contrast = 0;
+  double work_to_settle = 0;
 
   bool operator==(const TrialSummary&) const = default;
 };
@@ -33,6 +34,7 @@ struct TrialSummary {
 struct Measure {
   enum class Kind : std::uint8_t {
     time,   // a count of updates, or never
+    work,   // a count of samples, or never
     error,  // not negative, and lower is better; the threshold bounds the one that is traced
     merit,  // higher is better
   };
@@ -46,6 +48,7 @@ struct Measure {
   bool summarised = true;
   int since_format = 1;  // the first format of results files to hold it; a new measure takes the next
 
+  constexpr bool is_count() const { return kind == Kind::time || kind == Kind::work; }
   // That of a diverged trial.
   constexpr double worst() const { return kind == Kind::merit ? -never : never; }
 };
@@ -62,6 +65,15 @@ inline constexpr auto measure_table = std::to_array<Measure>({
      &TrialSummary::final_gradient_norm, Measure::Kind::error, Judge::held_out, "gradient_norm", true},
     {"final_rescaled_contrast", "mean log-likelihood of the held-out samples, with each output at its best scale",
      &TrialSummary::final_rescaled_contrast, Measure::Kind::merit, Judge::held_out, "", false, true, 2},
+    {"work_to_settle",
+     "times that a sample was put through a W, up to settled_at",
+     &TrialSummary::work_to_settle,
+     Measure::Kind::work,
+     {},
+     "",
+     false,
+     true,
+     2},
 });
 
 // The rows of the table that this judge takes.

@@ -55,6 +55,12 @@ function isShown(parameter) {
   return parameter !== solverAxis || solverAxis.size > 2;
 }
 
+// The cell, with its speed-up in work in the place of that in samples.
+function inWork(cell) {
+  const ends = ["", "_low", "_high", "_kind"];
+  return { ...cell, ...Object.fromEntries(ends.map((end) => [`speed_up${end}`, cell[`work_speed_up${end}`]])) };
+}
+
 function speedUpText(cell, digits = format.short) {
   if (cell.speed_up === null) return "–";
   return `${{ at_least: "≥", at_most: "≤" }[cell.speed_up_kind] ?? ""}${digits(cell.speed_up)}×`;

@@ -10,9 +10,11 @@ const mapParameters = report.grid.parameters.filter((parameter) => {
 const noValueColour = "#e3e6e9";
 const mapWidth = 520;
 
-function speedUpMeasure() {
+function speedUpMeasure(column = "speed_up") {
+  const ofWork = column !== "speed_up";
+  const name = ofWork ? "speed-up in work" : "speed-up";
   // One scale for all slices, so that their colours can be compared. A few extremes do not set it.
-  const sizes = report.grid.columns.speed_up.values
+  const sizes = report.grid.columns[column].values
     .filter((value) => value !== null)
     .map((value) => Math.max(value, 1 / value));
   const typical = d3.quantile(sizes.sort(d3.ascending), 0.9) ?? 2;
@@ -22,17 +24,17 @@ function speedUpMeasure() {
   const digits = (value) => d3.format(value >= 100 ? ",.0f" : ".2r")(value);
   const tickLabel = (tick) => `${tick === ticks[0] ? "≤" : tick === reach ? "≥" : ""}${Number(digits(tick))}×`;
   return {
-    name: "speed-up",
+    name,
     caption:
-      `The median time to settle ${report.solvers[0]}, over that ${challengerLabel}. ` +
-      "Bold type or a dark ring marks a clear verdict; " +
+      `The median ${ofWork ? "work" : "time"} to settle ${report.solvers[0]}, over that ${challengerLabel}. ` +
+      (ofWork ? "" : "Bold type or a dark ring marks a clear verdict; ") +
       "≥ and ≤ mark a bound, where one median is never; grey, where both are.",
-    value: (cell) => cell.speed_up,
-    text: (cell) => speedUpText(cell, digits),
-    isClear: (cell) => cell.verdict !== "unclear",
+    value: (cell) => cell[column],
+    text: (cell) => speedUpText(ofWork ? inWork(cell) : cell, digits),
+    isClear: (cell) => !ofWork && cell.verdict !== "unclear",
     colour: (value) => d3.interpolateBrBG(colours(value)),
     axis: {
-      label: `slower  ←  speed-up ${challengerLabel}  →  faster`,
+      label: `slower  ←  ${name} ${challengerLabel}  →  faster`,
       log: true,
       domain: colours.domain(),
       ticks,
@@ -64,6 +66,7 @@ const shareMaps = [
   ["diverged", d3.interpolatePurples],
   ["settled", d3.interpolateBlues],
 ].flatMap(([outcome, colours]) => sides.map((solver) => shareMeasure(outcome, solver, colours)));
+if (paired && report.showsWork) shareMaps.unshift(speedUpMeasure("work_speed_up"));
 
 function mapAxis(parameter) {
   if (!parameter) return { categories: [""] };

@@ -37,14 +37,17 @@ function drawRanking(parent) {
   const several = report.ranking.some(({ problem }) => problem > 0);
   const box = parent.append("details").attr("id", "ranking").property("open", report.ranking.length <= 16);
   box.append("summary").text("Each solver at its best settings");
-  const rows = report.ranking.map(({ problem, solver, samples, settings }) => [
+  const ifWork = (entry) => (report.showsWork ? [entry] : []);
+  const rows = report.ranking.map(({ problem, solver, samples, work, settings }) => [
     problem,
     solver,
     samples,
+    ...ifWork(work),
     settings ?? "all its cells are flagged",
   ]);
   const shown = (row) => row.slice(several ? 0 : 1);
-  addTable(box, shown(["problem", "solver", "median samples to settle", "settings"]), rows.map(shown));
+  const names = ["problem", "solver", "median samples to settle", ...ifWork("median work"), "settings"];
+  addTable(box, shown(names), rows.map(shown));
 }
 
 function drawCellTable(parent, cell) {
@@ -70,6 +73,7 @@ function drawCellTable(parent, cell) {
       row("settled", share("settled")),
       row("diverged", share("diverged")),
       row("median settled_at", median),
+      ...(report.showsWork ? [measure("median work_to_settle", "median_work_to_settle", "–", format.count)] : []),
       ...report.measures.map(({ name, merit }) =>
         measure(`median ${name}`, `median_${name}`, merit ? "−∞" : "∞", merit ? d3.format(".4f") : format.short),
       ),
@@ -80,6 +84,7 @@ function drawCellTable(parent, cell) {
     const pairs = [cell.wins, cell.losses, cell.ties].map(format.count).join(" / ");
     const rows = [
       ["speed-up", speedUpWithLimits(cell)],
+      ...(report.showsWork ? [["speed-up in work", speedUpWithLimits(inWork(cell))]] : []),
       [`won, lost, tied ${solvers[1].label}`, pairs],
     ];
     addTable(box, ["verdict", verdictText(cell)], rows);
