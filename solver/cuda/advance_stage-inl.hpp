@@ -1,23 +1,3 @@
-// The longer algorithms would not fit in registers anyway, so each is compiled once for all sizes.
-struct UpdateMemory {
-  Real *transfer, *state, *signs, *samples, *scratch;
-};
-template <class Chosen>
-ICA_ROUTINE void update_in_memory(Real rate, const Real (&constants)[most_constants], UpdateMemory memory,
-                                  PreciseMatrix total, const cuda::Launch& launch, Moment now) {
-  using Layout = LaneLayout<int>;
-  const Layout layout{launch.dimension};
-  RunState<Layout> run{};
-  run.rate = rate;
-  run.transfer = {memory.transfer, layout};
-  run.total = total;
-  run.state = {memory.state, layout};
-  run.signs = {{memory.signs, layout}};
-  ICA_FOR(number, most_constants) run.constants[number] = constants[number];
-  update<Chosen>(run, launch.form.rule, SampleBatch<Layout>{{memory.samples, layout}, launch.batch_size}, now,
-                 Scratch<Layout>{{memory.scratch, layout}, scratch_rows(layout.size, Chosen())});
-}
-
 // One thread's stretch of iterations, in this namespace's precision.
 template <int D, class Code, bool Guided>
 class AdvanceStage {
@@ -47,14 +27,7 @@ class AdvanceStage {
       const Scratch<Layout> scratch{{local, {}}, needs.scratch_rows};
       const Moment now{launch.done + step + 1, splat(step + 1)};
       run.rate = splat(kept.rate * ticks[step].step_decay);
-      if constexpr (Chosen::has_rule) {
-        update<Chosen>(run, rule, batch(launch, own.trial, step), now, scratch);
-      } else {
-        update_in_memory<Chosen>(run.rate, run.constants,
-                                 {run.transfer.data, run.state.data, run.signs.state.data,
-                                  batch(launch, own.trial, step).samples.data, local},
-                                 run.total, launch, now);
-      }
+      update<Chosen>(run, rule, batch(launch, own.trial, step), now, scratch);
       if (!conclude(run, now, DueKick{own, state, ticks[step], loan, run, needs}, scratch))
         state.diverged = has_diverged(kept);
     }

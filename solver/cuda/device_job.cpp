@@ -124,8 +124,7 @@ class DeviceJob {
     const double d = job_.dimension;
     const double size = launch_.batch_size;
     const double trials = job_.trials.count;
-    const double update =
-        d * d * (d + 16 + (launch_.form.by_moments ? d * d : 2 * size)) * (job_.family.facts().has_rule ? 1 : 2 * d);
+    const double update = d * d * (d + 16 + (launch_.form.by_moments ? d * d : 2 * size));
     const double all = update * threads_ + 40 * d * size * trials;
     const double length =
         std::min({device_.batch_bytes() / (trials * update_bytes(job_.family)), operations_per_stretch / all,

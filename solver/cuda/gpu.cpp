@@ -47,7 +47,9 @@ std::string Gpu::uuid() const { return device_->uuid(); }
 bool Gpu::covers(const Family& family) {
   // With longer batches, the samples of too few trials fit in the device's memory to keep it busy.
   constexpr std::int64_t longest_stored_batch = 1024;
-  return !family.samples && !family.plug_in && !family.formula && family.facts().is_online() &&
+  // The other algorithms are too long for a thread's registers, and take many minutes to compile for a GPU.
+  const bool follows_gradient = family.facts().is_online() && family.facts().has_rule;
+  return !family.samples && !family.plug_in && !family.formula && follows_gradient &&
          family.dimension() <= cuda::largest_dimension &&
          (family.batch_size <= longest_stored_batch || family.uses_moments());
 }

@@ -178,6 +178,14 @@ ICA_KERNEL void run_thread(const Launch& launch, std::int64_t threads, unsigned 
   if (thread < threads) AnyStage::run(launch, launch.first_thread + thread);
 }
 
+// Compiles only the algorithms that Gpu::covers().
+template <Tailoring Extent, class Use>
+void with_gpu_code(UpdateForm form, Use use) {
+  with_update_code<Extent>(Algorithms(), form, [&](auto code) {
+    if constexpr (decltype(code)::Algorithm::has_rule) use(code);
+  });
+}
+
 // Calls use(the type of the stage, as a value).
 template <int D, class Use>
 void with_stage(Fixed<D> /*dimension*/, Stage stage, const Launch& launch, Use use) {
@@ -189,13 +197,12 @@ void with_stage(Fixed<D> /*dimension*/, Stage stage, const Launch& launch, Use u
     if (stage == Stage::draw) return use(DrawMomentsStage<D>());
   }
   constexpr Tailoring general = is_small<Lane<D>> ? Tailoring::moments : Tailoring::none;
+  constexpr Tailoring tailored = is_small<Lane<D>> ? Tailoring::rule : general;
   if (stage == Stage::advance && launch.precision == Precision::mixed) {
-    return with_update_code < is_small<Lane<D>> ? Tailoring::rule
-                                                : general > (Algorithms(), launch.form, [&](auto code) {
-                                                    use(single::AdvanceStage<D, decltype(code), false>());
-                                                  });
+    return with_gpu_code<tailored>(launch.form,
+                                   [&](auto code) { use(single::AdvanceStage<D, decltype(code), false>()); });
   }
-  with_update_code<general>(Algorithms(), launch.form, [&](auto code) {
+  with_gpu_code<general>(launch.form, [&](auto code) {
     if (launch.precision == Precision::mixed) return use(single::AdvanceStage<D, decltype(code), true>());
     if (stage == Stage::advance) return use(AdvanceStage<D, decltype(code), false>());
     use(AdvanceStage<D, decltype(code), true>());

@@ -1,7 +1,7 @@
 """Times `separate` beside FastICA, Picard-O and MNE's extended infomax, each on one core.
 
-Needs numpy, h5py, mne, python-picard, scikit-learn and threadpoolctl. Each solver is timed from a recording in memory to
-its sources. The whole `icasweep separate` process is timed too, from an HDF5 recording to a synced result.
+Needs numpy, h5py, mne, python-picard, scikit-learn and threadpoolctl. Each solver is timed from a recording in memory
+to its sources. The whole `icasweep separate` process is timed too, from an HDF5 recording to a synced result.
 """
 
 import argparse

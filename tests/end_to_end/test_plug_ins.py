@@ -33,7 +33,8 @@ struct Probe : Algorithm {
     sum += x;
     count += 1;
     const auto restarted = where(count > 5, s.identity, s.unmixing - 9 * s.identity);
-    s.unmixing = 10 * s.identity + where(show < 1, x, where(show < 2, s.normal(), where(show < 3, sum / count, restarted)));
+    const auto others = where(show < 3, sum / count, restarted);
+    s.unmixing = 10 * s.identity + where(show < 1, x, where(show < 2, s.normal(), others));
   }
 };
 using PlugIn = Probe;

@@ -54,14 +54,16 @@ void check_bits(Gpu& gpu, Tally& tally) {
                 fmt::format("d = {}, L = {}, momentum and several thresholds", shape.dimension, shape.batch_size));
   }
 
-  for (const std::string name : {"easi", "adam", "orica", "mm"}) {
-    for (const examples::Shape shape : {examples::Shape{2, 10}, {4, 7}, {5, 35}}) {
-      const Score score = name == "mm" || shape.dimension == 2 ? Score::tanh : Score::extended;
-      const auto runs =
-          examples::with_algorithm(examples::varied_runs(shape, score, false, kick_kind_names.size()), name);
-      tally.check(same_results(gpu, runs, {3, 2}, {}) && same_results(gpu, examples::in_double(runs), {3, 1}, {}),
-                  fmt::format("{} at d = {}", name, shape.dimension));
-    }
+  for (const examples::Shape shape : {examples::Shape{2, 10}, {4, 7}, {5, 35}}) {
+    const Score score = shape.dimension == 2 ? Score::tanh : Score::extended;
+    const auto runs =
+        examples::with_algorithm(examples::varied_runs(shape, score, false, kick_kind_names.size()), "adam");
+    tally.check(same_results(gpu, runs, {3, 2}, {}) && same_results(gpu, examples::in_double(runs), {3, 1}, {}),
+                fmt::format("adam at d = {}", shape.dimension));
+  }
+  for (const std::string name : {"easi", "orica", "mm", "fastica", "picard"}) {
+    const Run run{{RandomMixing{2, 3}, {3}}, {.score = Score::tanh, .algorithm = name}};
+    tally.check(!Gpu::covers(family_of(run)), name + " is left to the CPU");
   }
 
   // Whole trials: they settle, diverge, and use up their guided kicks.
