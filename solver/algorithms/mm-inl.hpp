@@ -16,12 +16,12 @@ struct MajorisationMinimisation : Algorithm {
     const auto [decay] = s.constants();
     const auto rho = pow(s.iteration + 1, -decay);
     const auto x = s.batch();
-    const auto y = max(abs(s.unmixing * x), 1e-10);  // f(y) / y is even, and has a limit at 0
-    const auto weights = s.score(y) / y;
+    const auto outputs = s.unmixing * x;
     for (const int i : s.outputs()) {
+      const auto y = max(abs(output(outputs, i)), 1e-10);  // f(y) / y is even, and has a limit at 0
       const auto covariance = s.state_of_output(i);
       if (s.iteration == 1) covariance = inverse<true>(transposed(s.unmixing) * s.unmixing);
-      covariance += rho * (s.mean_outer(output(weights, i) * x, x) - covariance);
+      covariance += rho * (s.mean_outer(s.score(y) / y * x, x) - covariance);
     }
     for (const int i : s.outputs()) {
       const auto solved = inverse<true>(s.unmixing * s.state_of_output(i) * transposed(s.unmixing));

@@ -25,7 +25,7 @@ struct Orica : Algorithm {
 
     const auto y = s.unmixing * x;
     const auto f = -2 * s.score(y);
-    const auto change = s.batch_size * forgetting * s.mean_outer(y / (1 + forgetting * (dot(f, y) - 1)), f);
+    const auto change = s.batch_size * forgetting * s.mean_outer(1 / (1 + forgetting * (dot(f, y) - 1)) * y, f);
     s.unmixing += (orthonormalised(s.identity - change) - s.identity) * s.unmixing;
   }
 };

@@ -70,7 +70,8 @@ UpdateGroups<AnySize> choose_update(UpdateForm form, AnySize layout) {
     });
   } else {
     if (layout.size != D) return choose_update<List, D + 1>(form, layout);
-    constexpr Tailoring extent = D > 4 ? Tailoring::none : is_tailored ? Tailoring::rule : Tailoring::moments;
+    constexpr Tailoring most = D == 2 ? Tailoring::tanh_too : Tailoring::rule;
+    constexpr Tailoring extent = D > 4 ? Tailoring::none : is_tailored ? most : Tailoring::moments;
     return with_update_code<extent>(List(), form, [](auto code) -> UpdateGroups<AnySize> {
       constexpr bool is_fixed = (is_tailored && D <= 4) || decltype(code)::Algorithm::has_short_cuts;
       return update_groups<decltype(code), std::conditional_t<is_fixed, LaneLayout<Fixed<D>>, AnySize>, AnySize>;

@@ -215,8 +215,9 @@ auto with_fixed_score(UpdateForm form, Use use) {
                              : use(UpdateCode<Chosen, FixedRule<TheScore, false>, ByMoments>());
 }
 
-// How much of a form is to be known at compile time, for an algorithm that has short cuts.
-enum class Tailoring { none, moments, rule };
+// How much of a form is to be known at compile time, for an algorithm that has short cuts. The last adds tanh for the
+// algorithms that go through a batch several times.
+enum class Tailoring { none, moments, rule, tanh_too };
 
 // Returns use(the form's UpdateCode).
 template <Tailoring Extent, class Use, class First, class... Rest>
@@ -227,9 +228,12 @@ auto with_update_code(AlgorithmList<First, Rest...> /*algorithms*/, UpdateForm f
   if constexpr (Extent != Tailoring::none && First::has_short_cuts) {
     if (form.by_moments) return with_fixed_score<First, Score::cubic, true>(form, use);
   }
-  if constexpr (Extent == Tailoring::rule && First::has_short_cuts) {
+  if constexpr (Extent >= Tailoring::rule && First::has_short_cuts) {
     if (form.rule.score == Score::tanh) return with_fixed_score<First, Score::tanh, false>(form, use);
     if (form.rule.score == Score::cubic) return with_fixed_score<First, Score::cubic, false>(form, use);
+  }
+  if constexpr (Extent == Tailoring::tanh_too && !First::has_rule) {
+    if (form.rule.score == Score::tanh) return use(UpdateCode<First, FixedRule<Score::tanh, false>, false>());
   }
   return use(UpdateCode<First, Rule, false>());
 }

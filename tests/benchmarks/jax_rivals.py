@@ -102,9 +102,9 @@ def easi(form: Form, state: State, x: Matrix, step: Matrix, n: Matrix) -> State:
 
 
 def orica(form: Form, state: State, x: Matrix, step: Matrix, n: Matrix) -> State:
-    """In its favour, it makes only two rounds of Newton and Schulz's iteration, whether or not they suffice."""
+    """It makes two rounds of Newton and Schulz's iteration, which suffice for so little forgetting."""
     (w,) = state
-    forgetting = 100 * step / (n * x.shape[1]) ** 0.6
+    forgetting = 10 * step / (n * x.shape[1]) ** 0.6
     v = form.product(w, x)
     covariance = form.mean_outer(v, v)
     trace = total(covariance[i : i + 1, i : i + 1] for i in range(form.d))

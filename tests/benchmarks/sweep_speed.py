@@ -154,7 +154,7 @@ def peers(bench: Bench) -> None:
 def algorithms(bench: Bench) -> None:
     dimensions = (2, 4, 8)
     header("ns per step, and × JAX", *(f"d = {d}" for d in dimensions))
-    own_axes = {"orica": ("orica_forgetting", (0.1, 0.2)), "mm": ("mm_decay", (0.4, 0.8))}
+    own_axes = {"orica": ("orica_forgetting", (0.01, 0.02)), "mm": ("mm_decay", (0.4, 0.8))}
     for name in ("easi", "momentum", "adam", "orica", "mm"):
         axis, steps = own_axes.get(name, (Case.axis, Case.steps))
         cells = []
