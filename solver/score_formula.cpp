@@ -46,8 +46,9 @@ void require_finite(const std::vector<ScoreInstruction>& instructions) {
     if (std::isfinite(values.back().low) && std::isfinite(values.back().high)) continue;
     const double middle = (y.low + y.high) / 2;
     if (y.high - y.low < 1e-12 || tried > 200'000) {
-      throw InputError(fmt::format("it is not finite at y = {0:.6g}; use a formula that is finite from y = -{1} to {1}",
-                                   std::abs(middle) < 1e-9 ? 0 : middle, ScoreFormula::checked_reach));
+      throw InputError(fmt::format(
+          "it is not finite at y = {0:.6g}, or just beside it; use a formula that is finite from y = -{1} to {1}",
+          std::abs(middle) < 1e-9 ? 0 : middle, ScoreFormula::checked_reach));
     }
     const Range below{y.low, middle}, above{middle, y.high};
     doubtful.insert(doubtful.end(), {middle < 0 ? below : above, middle < 0 ? above : below});  // nearest 0 first

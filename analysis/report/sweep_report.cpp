@@ -125,6 +125,7 @@ Json ranking_json(const SweepSummary& summary) {
   for (const Rank& rank : summary.ranking) {
     if (rank.problem >= most_problems_ranked) break;
     rows.push_back({{"problem", rank.problem},
+                    {"flag", flag_names[static_cast<int>(rank.flag)]},
                     {"solver", summary.sweep.solver_name(rank.solver->place)},
                     {"place", rank.cell->place()},
                     {"samples", phrase::count(rank.samples())},

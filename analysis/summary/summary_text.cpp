@@ -191,7 +191,8 @@ std::string ranking_table(const SweepSummary& summary) {
     if (std::ssize(rows) > screenful / 2 && std::to_string(rank.problem) != rows.back().front()) break;
     rows.push_back({std::to_string(rank.problem), sweep.solver_name(rank.solver->place), phrase::count(rank.samples()),
                     phrase::count(rank.work()), rank.flagged() ? "-" : std::to_string(rank.cell->number),
-                    rank.flagged() ? "all its cells are flagged" : phrase::settings(sweep, rank.solver->place)});
+                    rank.flagged() ? fmt::format("passed over, as in every cell {}", flag_reason(rank.flag))
+                                   : phrase::settings(sweep, rank.solver->place)});
   }
   if (!summary.shows_work()) std::ranges::for_each(rows, [](TextRow& row) { row.erase(row.begin() + 3); });
   return "Each solver at its own best settings, best first:\n" + in_columns(rows) +

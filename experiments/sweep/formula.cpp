@@ -140,7 +140,9 @@ Formula::Formula(std::string text, std::vector<std::string> variables, Vocabular
     parser.SetExpr(canonical);
     parser.Eval();
   } catch (const mu::ParserError& error) {
-    throw InputError(fmt::format("correct the formula, and write each product with * ({})", abridged(error.GetMsg())));
+    throw InputError(
+        fmt::format("correct the formula, and write each product with * and each function with parentheses ({})",
+                    abridged(error.GetMsg())));
   }
   if (parser.GetNumResults() != 1) throw InputError("write one formula, with points in its decimals and not commas");
 }

@@ -21,13 +21,13 @@ struct Number {
   ICA_KERNEL Real at(int /*row*/, int /*vector*/) const { return value; }
 };
 
-// A number in a run's state.
+// A number in a run's state. A copy would follow it, which nobody expects, so there is none.
 struct KeptNumber {
   static constexpr Shape shape = Shape::number;
   Real* value;
 
   ICA_KERNEL explicit KeptNumber(Real* place) : value(place) {}
-  KeptNumber(const KeptNumber&) = default;
+  KeptNumber(const KeptNumber&) = delete;
   ICA_KERNEL Real at(int /*row*/, int /*vector*/) const { return *value; }
   // NOLINTBEGIN(misc-unconventional-assign-operator)
   ICA_KERNEL void operator=(Number number) const { *value = number.value; }
@@ -47,8 +47,12 @@ struct KeptNumber {
 ICA_KERNEL Number as_term(const KeptNumber& number) { return {*number.value}; }
 ICA_KERNEL Number as_term(double number) { return {splat(number)}; }
 template <Term T>
-ICA_KERNEL const T& as_term(const T& term) {
-  return term;
+ICA_KERNEL decltype(auto) as_term(const T& term) {
+  if constexpr (requires { typename T::View; }) {
+    return static_cast<const typename T::View&>(term);
+  } else {
+    return term;
+  }
 }
 
 template <Term T, class Count>
@@ -119,6 +123,18 @@ struct Square : InStep<Layout> {
   ICA_KERNEL void operator-=(const T& term) const {
     *this = *this - term;
   }
+};
+
+// A matrix that outlasts the step. Like a KeptNumber, it can be copied only by copy().
+template <class Layout>
+struct KeptSquare : Square<Layout> {
+  using View = Square<Layout>;
+
+  ICA_KERNEL KeptSquare(Scratch<Layout>* space, Matrix<Layout> memory) : View(space, memory) {}
+  KeptSquare(const KeptSquare&) = delete;
+  using View::operator=;
+  // NOLINTNEXTLINE(misc-unconventional-assign-operator)
+  ICA_KERNEL void operator=(const KeptSquare& other) const { View::operator=(as_term(other)); }
 };
 
 // A matrix term, or a batch's loaded slice, in memory of its own.

@@ -1,6 +1,8 @@
 // What algorithms can do to matrices and batches as wholes.
 
-// A matrix that keeps the term's present value.
+// The term's present value, which stays as it is.
+ICA_KERNEL Number copy(const KeptNumber& number) { return as_term(number); }
+ICA_KERNEL Number copy(Number number) { return number; }
 template <Term T>
 ICA_KERNEL auto copy(const T& matrix) {
   const Square out(matrix.space());

@@ -28,6 +28,20 @@ ICA_KERNEL Real any_logarithm(Real x) {
   return choose(both(splat(0) < x, x < splat(never)), ordinary, special);
 }
 
+ICA_KERNEL Mask is_whole(Real size) {
+  const Real rounder = splat(1 / std::numeric_limits<Element>::epsilon());
+  return choose(size < rounder, (size + rounder) - rounder, size) == size;
+}
+
+// As in C, a negative base needs a whole exponent.
+ICA_KERNEL Real power(Real base, Real exponent) {
+  const Real size = exponential(exponent * any_logarithm(absolute(base)));
+  const Real turned =
+      choose(is_whole(absolute(exponent)), choose(is_whole(splat(0.5) * absolute(exponent)), size, splat(0) - size),
+             splat(std::numeric_limits<double>::quiet_NaN()));
+  return choose(exponent == splat(0), splat(1), choose(base < splat(0), turned, size));
+}
+
 ICA_KERNEL Real apply(Operation operation, Real a, Real b) {
   switch (operation) {
     case Operation::add:
@@ -39,7 +53,7 @@ ICA_KERNEL Real apply(Operation operation, Real a, Real b) {
     case Operation::divide:
       return a / b;
     case Operation::power:
-      return choose(b == splat(0), splat(1), exponential(b * any_logarithm(a)));
+      return power(a, b);
     // Processors differ in what their own minimum makes of a NaN.
     case Operation::least:
       return choose(b < a, b, a);

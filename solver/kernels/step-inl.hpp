@@ -40,7 +40,7 @@ class Step {
   ICA_KERNEL auto state() const { return state(std::make_index_sequence<Chosen::state_matrices>()); }
 
   ICA_KERNEL auto numbers() const { return numbers(std::make_index_sequence<Chosen::state_numbers>()); }
-  ICA_KERNEL Square<Layout> state_of_output(int output, int which = 0) const {
+  ICA_KERNEL KeptSquare<Layout> state_of_output(int output, int which = 0) const {
     check_bound(output >= 0 && output < dimension && which >= 0 && which < Chosen::matrices_per_output);
     return state_matrix(Chosen::state_matrices + output * Chosen::matrices_per_output + which);
   }
@@ -164,7 +164,7 @@ class Step {
     gradient_sum();
     *scratch_ = before;
   }
-  ICA_KERNEL Square<Layout> state_matrix(int index) const { return {scratch_, state_.from_row(index * dimension)}; }
+  ICA_KERNEL KeptSquare<Layout> state_matrix(int index) const { return {scratch_, state_.from_row(index * dimension)}; }
 
   ICA_KERNEL Square<Layout> gradient_sum() const {
     const Square<Layout> sum(scratch_);
@@ -179,7 +179,7 @@ class Step {
   }
   template <std::size_t... Index>
   ICA_KERNEL auto state(std::index_sequence<Index...> /*each*/) const {
-    return std::array<Square<Layout>, sizeof...(Index)>{state_matrix(Index)...};
+    return std::array<KeptSquare<Layout>, sizeof...(Index)>{state_matrix(Index)...};
   }
   template <std::size_t... Index>
   ICA_KERNEL auto numbers(std::index_sequence<Index...> /*each*/) const {

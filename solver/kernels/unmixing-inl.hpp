@@ -1,10 +1,12 @@
 // W, as a step reads and changes it. An equivariant algorithm gets V in its place.
 template <class Layout, bool Equivariant>
-class Unmixing : public Square<Layout> {
+class Unmixing : public KeptSquare<Layout> {
  public:
   ICA_KERNEL Unmixing(Scratch<Layout>* space, Transfer<Layout> transfer, Matrix<Layout> mixing,
                       Matrix<Layout> inverse_mixing)
-      : Square<Layout>(space, Equivariant ? transfer.rounded : space->square()), transfer_(transfer), mixing_(mixing) {
+      : KeptSquare<Layout>(space, Equivariant ? transfer.rounded : space->square()),
+        transfer_(transfer),
+        mixing_(mixing) {
     if (!Equivariant) recover_unmixing(this->stored, transfer.rounded, inverse_mixing);
   }
 

@@ -107,6 +107,8 @@ std::string first_fault(const std::string& log, const std::string& shown_as, con
   }
   if (place.empty() && log.find("::PlugIn {") != std::string::npos)
     fault = "end it with  using PlugIn = YourAlgorithm;";
+  if (fault.starts_with("use of deleted function") && log.find("::Kept") != std::string::npos)
+    fault = "this name would follow the state as it changes; write copy(...) to keep its present value";
   if (place.empty() && log.find("hwy/highway.h") != std::string::npos)
     fault = "Highway's headers are needed; install libhwy-dev";
   if (place.empty())

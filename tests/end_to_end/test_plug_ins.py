@@ -107,6 +107,41 @@ def test_a_step_gets_observations_state_and_paired_noise(folder):
     assert (noise**4).mean() == pytest.approx(3, abs=0.15)
 
 
+def test_the_operations_are_numpys(tmp_path):
+    a = np.array([[1, -2, 0.5], [0, -0.3, 3], [2, 1, -1]])
+    left, _, right = np.linalg.svd(a)
+    cases = {
+        "pow(a, 3) + pow(a, 2) + pow(a - 4, -1) + pow(abs(a), 0.7)": a**3 + a**2 + 1 / (a - 4) + abs(a) ** 0.7,
+        "inverse(a) * transposed(a)": np.linalg.inv(a) @ a.T,
+        "orthonormalised(a)": left @ right,
+        "exp(a) + log(1 + abs(a)) + tanh(a)": np.exp(a) + np.log(1 + abs(a)) + np.tanh(a),
+        "where(a < 0, min(a, -1), max(a, 1))": np.where(a < 0, np.minimum(a, -1), np.maximum(a, 1)),
+        "only_row(a, 1) + entry(a, 0, 1) * diagonal(a)": a * [[0], [1], [0]] + a[0, 1] * np.diag(np.diag(a)),
+        "total(a) * a + trace(a) + norm(a)": a.sum() * a + np.trace(a) + np.linalg.norm(a),
+        "old_kept + old_count * kept + other": a + 2 * 3 * a + 3 * a,
+    }
+    steps = "".join(f"if (s.iteration == {n}) s.unmixing = {text};\n" for n, text in enumerate(cases, 1))
+    (tmp_path / "ops.hpp").write_text(f"""struct PlugIn : Algorithm {{
+      static constexpr int state_matrices = 3, state_numbers = 1;
+      static void step(auto& s) {{
+        const auto [a, kept, other] = s.state();
+        const auto [count] = s.numbers();
+        if (s.iteration == 1) a = s.unmixing;
+        kept = a, count = 2;
+        const auto old_kept = copy(kept);
+        const auto old_count = copy(count);
+        kept = 3 * a, count = 5, other = kept;
+        {steps}
+      }}
+    }};""")
+    fixed = {"mixing": np.eye(3).tolist(), "initial": a.tolist()}
+    sweep = {"trials": 1, "iterations": len(cases), "solvers": {"it": {"algorithm": {"file": "ops.hpp"}}}}
+    sweep |= {"fixed": fixed, "grid": {"precision": ["mixed", "double"]}, "record": "all"}
+    with h5py.File(run_sweep(tmp_path, sweep)) as file:
+        for found in file["unmixing"][0, 0, :, 1:]:
+            np.testing.assert_allclose(found, list(cases.values()), atol=1e-4)
+
+
 def by_fastica(x):
     return FastICA(whiten="unit-variance", tol=1e-12, random_state=0).fit(x).components_
 
@@ -148,6 +183,9 @@ def test_a_constant_is_a_parameter_with_bounds(folder):
         ("count += 1;", "cont += 1;", "probe.hpp:14:"),
         ("sum += x;", "sum += s.batch();", "probe.hpp:13:"),
         ("sum += x;", "sum += s.mixing_;", "probe.hpp:13:"),
+        ("sum += x;", "const auto old = sum;", "this name would follow the state"),
+        ("sum += x;", "const auto old = count;", "write copy("),
+        ("sum += x;", "const auto old = s.unmixing;", "write copy("),
         ("using PlugIn = Probe;", "", "using PlugIn ="),
         ('"show"', '"step_size"', "give it a name of its own"),
     ],

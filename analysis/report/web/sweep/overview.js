@@ -38,12 +38,12 @@ function drawRanking(parent) {
   const box = parent.append("details").attr("id", "ranking").property("open", report.ranking.length <= 16);
   box.append("summary").text("Each solver at its best settings");
   const ifWork = (entry) => (report.showsWork ? [entry] : []);
-  const rows = report.ranking.map(({ problem, solver, samples, work, settings }) => [
+  const rows = report.ranking.map(({ problem, solver, samples, work, settings, flag }) => [
     problem,
     solver,
     samples,
     ...ifWork(work),
-    settings ?? "all its cells are flagged",
+    settings ?? `passed over, as in every cell ${report.flagReasons[flag]}`,
   ]);
   const shown = (row) => row.slice(several ? 0 : 1);
   const names = ["problem", "solver", "median samples to settle", ...ifWork("median work"), "settings"];
