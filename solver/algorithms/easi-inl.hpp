@@ -13,7 +13,7 @@ struct Easi : Algorithm {
     const auto f = s.score(y);
     const auto weight = 1 / (1 + s.step_size * dot(y, y));
     const auto whitening = s.mean_outer(weight * y, y) - s.mean(weight);
-    const auto turning = s.mean_outer(1 / (1 + s.step_size * abs(dot(y, f))) * f, y);
+    const auto turning = s.mean_outer(f / (1 + s.step_size * abs(dot(y, f))), y);
     s.unmixing -= s.step_size * ((whitening + turning - transposed(turning)) * s.unmixing);
   }
 };
