@@ -1,5 +1,6 @@
 #pragma once
 
+#include <charconv>
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <string>
@@ -18,6 +19,14 @@ inline std::string json_text(const Json& json) { return json.dump(-1, ' ', false
 inline Json compact_number(double number) {
   const bool whole = std::abs(number) < 1e15 && std::trunc(number) == number;
   return whole ? Json(static_cast<std::int64_t>(number)) : Json(number);
+}
+
+// Without the digits that a float does not have.
+inline double single_precision(double number) {
+  std::array<char, 32> digits{};
+  std::from_chars(digits.data(),
+                  std::to_chars(digits.data(), digits.data() + digits.size(), static_cast<float>(number)).ptr, number);
+  return number;
 }
 
 // As in the results file's coordinates.

@@ -10,7 +10,8 @@ add_library(icasweep_solver STATIC
   separation/whitening.cpp separation/wide_kernels.cpp
   setup/dense.cpp setup/draws.cpp setup/precision.cpp
   setup/schedule_readers.cpp setup/trial_start.cpp setup/validate.cpp
-  sources/quantiles.cpp sources/source_law.cpp)
+  sources/quantile_law.cpp sources/quantiles.cpp sources/source_law.cpp
+  theory/law_rule.cpp theory/separation.cpp)
 add_library(icasweep::solver ALIAS icasweep_solver)
 icasweep_source_target(icasweep_solver)
 target_include_directories(icasweep_solver PUBLIC

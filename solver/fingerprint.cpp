@@ -17,7 +17,10 @@ namespace {
 // One kurtosis for each way of making a law.
 constexpr std::array typical_kurtoses{-2.0, -1.5, -1.2, 0.0, 1000.0};
 
-int law_number(double kurtosis) {
+// A law with quantiles of its own has the number after those.
+int law_number(const Law& law) {
+  const double kurtosis = law.kurtosis;
+  if (law.quantiles) return typical_kurtoses.size();
   return kurtosis == -2 ? 0 : kurtosis < -1.2 ? 1 : kurtosis == -1.2 ? 2 : kurtosis <= 30 ? 3 : 4;
 }
 
@@ -90,13 +93,15 @@ CodePath::CodePath(const Run& run, bool exact) : judge_(run.problem.judge()) {
   const bool by_moments = family.uses_moments();
   const bool low_rank = scalar::has_low_rank(d, std::exchange(family.batch_size, 35));
   batch_size_ = low_rank ? 4 : family.uses_moments() == by_moments ? 35 : 2;
-  for (const double kurtosis : family.source_kurtosis) laws_ |= 1U << law_number(kurtosis);
+  for (const Law& law : family.laws) laws_ |= 1U << law_number(law);
   for (std::size_t index = 0; index < problem_parameters.size(); ++index) {
     const ProblemParameter& parameter = problem_parameters[index];
     const auto differs = [&](double value) { return value != parameter.in(defaults).front(); };
     if (std::ranges::any_of(parameter.in(run.problem), differs)) parameters_ |= 1U << index;
   }
   recorded_ = family.samples != nullptr;
+  order_ = family.sample_order;
+  turned_start_ = std::holds_alternative<TurnedStart>(run.options.initial);
   if (const auto& kick = run.options.kick) {
     kicked_ = true;
     kick_ = kick->kind;
@@ -114,7 +119,15 @@ Run CodePath::typical_run() const {
   for (std::size_t law = 0; law < typical_kurtoses.size(); ++law) {
     if ((laws_ >> law & 1) != 0) problem.source_kurtosis.push_back(typical_kurtoses[law]);
   }
+  if (laws_ >> typical_kurtoses.size() != 0) {
+    static const Law skewed = Law::of(QuantileLaw::mixture({{3, 1}}, {{0, 4}}, {{1, 0.5}}));
+    for (const double kurtosis : problem.source_kurtosis) problem.source_law.push_back({kurtosis});
+    problem.source_law.resize(dimension_, skewed);
+  }
+  if (problem.source_kurtosis.empty()) problem.source_kurtosis = Problem().source_kurtosis;
   problem.source_kurtosis.resize(dimension_, problem.source_kurtosis.front());
+  problem.sample_order = order_;
+  if (turned_start_) options.initial = TurnedStart{30};
   if (recorded_) problem.samples = probe_samples(dimension_, judge_);
   if (judge_ == Judge::held_out) problem.mixing = Eigen::MatrixXd(Eigen::MatrixXd::Identity(dimension_, dimension_));
   options.algorithm = algorithms()[algorithm_].name;
@@ -132,8 +145,13 @@ Run CodePath::typical_run() const {
 
 std::vector<std::vector<Run>> CodePath::probes() const {
   const Run typical = typical_run();
-  if (kick_ != KickKind::guided) return {varied_runs(typical)};
-  return {varied_runs(typical), late_guided_runs(typical)};
+  std::vector<std::vector<Run>> tiles;
+  for (const Run& run : varied_runs(typical)) {
+    if (tiles.empty() || family_of(run) != family_of(tiles.back().back())) tiles.emplace_back();
+    tiles.back().push_back(run);
+  }
+  if (kick_ == KickKind::guided) tiles.push_back(late_guided_runs(typical));
+  return tiles;
 }
 
 std::string CodePath::name() const {
@@ -147,6 +165,9 @@ std::string CodePath::name() const {
     if (values != std::set{parameter.in(Problem()).front()})
       text += fmt::format(" {}={}", parameter.name, fmt::join(values, ","));
   }
+  if (!problem.source_law.empty()) text += " source_law";
+  if (order_ == SampleOrder::time) text += " in time";
+  if (turned_start_) text += " turned";
   if (recorded_) text += judge_ == Judge::held_out ? " observed" : " recorded";
   if (kicked_) text += fmt::format(" {}", kick_kind_names.at(static_cast<int>(kick_)));
   if (kicked_ && kick_ != KickKind::guided) text += fmt::format(" {}", kick_noise_names.at(static_cast<int>(noise_)));

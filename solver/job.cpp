@@ -56,7 +56,7 @@ Job::Job(std::span<const Run> tile_runs, std::uint64_t tile_seed, TrialRange til
       needs(run_needs(family.facts(), family.score, dimension)),
       kept(traces.traces(judge)),
       paths(paths_of(runs)),
-      laws(family.source_kurtosis),
+      laws(family.laws, family.samples.get(), family.sample_order),
       starts(runs, seed),
       progress(keep_going, static_cast<double>(paths.size()) * trials.count * std::max<double>(family.iterations, 1)) {
   for (const Run& run : runs) {

@@ -75,6 +75,8 @@ struct Job {
   std::function<void(const Iterate&)> observe;
   Eigen::MatrixXd* last_unmixing = nullptr;
 
+  // Its runs' problems differ in nothing that changes the samples.
+  const Problem& problem() const { return runs.front().problem; }
   UpdateForm form() const {
     const auto formula = family.formula ? family.formula->instructions() : std::span<const ScoreInstruction>();
     return {family.algorithm, {family.score, family.whiteness, formula}, family.uses_moments()};

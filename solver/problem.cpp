@@ -28,7 +28,13 @@ void ProblemParameter::set(Problem& problem, const std::vector<double>& values) 
   if (field.index() == 1) problem.*std::get<1>(field) = values;
 }
 
-double Problem::kurtosis_of(int source) const { return source_kurtosis.at(source_kurtosis.size() == 1 ? 0 : source); }
+std::vector<Law> Problem::laws() const {
+  std::vector<Law> each = source_law;
+  for (std::size_t j = 0; source_law.empty() && j < source_kurtosis.size(); ++j) each.push_back({source_kurtosis[j]});
+  each.resize(dimension(), Law(each.at(0)));
+  return each;
+}
+
 double Problem::variance_of(int source) const { return source_variance.at(source_variance.size() == 1 ? 0 : source); }
 
 }  // namespace icasweep

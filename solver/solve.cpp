@@ -43,6 +43,11 @@ const AlgorithmFacts& algorithm_of(const SolverOptions& options) {
   return options.plug_in ? options.plug_in->facts() : algorithms()[algorithm_number(options.algorithm)];
 }
 
+bool keeps_outputs_white(const SolverOptions& options) {
+  const AlgorithmFacts& facts = algorithm_of(options);
+  return facts.has_rule ? options.whiteness : facts.whitens;
+}
+
 const AlgorithmFacts& Family::facts() const { return plug_in ? plug_in->facts() : algorithms()[algorithm]; }
 
 int algorithm_number(std::string_view name) {
@@ -59,17 +64,15 @@ bool Family::uses_moments() const {
 
 Family family_of(const Run& run) {
   const auto& [problem, options] = run;
-  const AlgorithmFacts& facts = algorithm_of(options);
-  Family family{{},
+  Family family{problem.laws(),
                 options.batch_size,
                 options.iterations,
                 options.score,
-                facts.has_rule ? options.whiteness : facts.whitens,
+                keeps_outputs_white(options),
                 problem.samples,
                 algorithm_number(options.algorithm)};
-  for (int source = 0; source < problem.dimension(); ++source) {
-    family.source_kurtosis.push_back(problem.kurtosis_of(source));
-  }
+  family.sample_order = problem.sample_order;
+  family.disturbance = disturbance_key(problem);
   family.formula = options.score == Score::typed ? options.formula : nullptr;
   family.plug_in = options.plug_in;
   family.precision = precision_for(run, family);

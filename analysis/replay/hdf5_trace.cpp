@@ -150,6 +150,12 @@ class Hdf5Trace : public TraceWriter {
     AppendedVariable<double> mixing(file_, "mixing", {"row", "column"}, "A");
     mixing.add_rows(mixing_matrix(trial.runs.front().problem, trial.id));
     mixing.pad_to(entries_, 0);
+    if (trial.runs.front().problem.moves()) {
+      AppendedVariable<double> generator(file_, "turn_generator", {"row", "column"},
+                                         "K, along which the mixture turns");
+      generator.add_rows(turn_generator(trial.dimension, trial.id));
+      generator.pad_to(entries_, 0);
+    }
     file_.set_attribute(whole_file, "sweep", trial.sweep.resolved_json());
     file_.set_attribute(whole_file, "cell", trial.sweep.cell_of(trial.places.front()));
     file_.set_attribute(whole_file, "parameters", trial.sweep.describe_cell(trial.places.front()));

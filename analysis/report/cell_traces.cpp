@@ -83,7 +83,7 @@ class TraceCollector {
     Json entry{{"dimension", dimension},
                {"threshold", run.options.threshold.value_or(default_threshold(dimension))},
                {"theory", Json::array()}};
-    for (const SolverSummary& solver : cell.solvers) entry["solvers"].push_back(solver_part(solver, dimension));
+    for (const SolverSummary& solver : cell.solvers) entry["solvers"].push_back(solver_part(solver, cell.criterion));
     for (std::int64_t trial = 0; trial < std::max<std::int64_t>(path_trials_, 1); ++trial) {
       entry["theory"].push_back(theory_part(cell.baseline().place, run, trial));
     }
@@ -109,29 +109,33 @@ class TraceCollector {
   }
 
   // Many cells share a run.
-  std::size_t solver_part(const SolverSummary& solver, int dimension) {
-    const auto [known, is_new] = runs_.try_emplace({sweep_.run_key(solver.place), solver.trials});
+  std::size_t solver_part(const SolverSummary& solver, Criterion criterion) {
+    const auto [known, is_new] = runs_.try_emplace({sweep_.run_key(solver.place), solver.trials, criterion});
     if (!is_new) return known->second;
     const auto read = [&](std::string_view name, std::int64_t trials) {
       std::vector<float> trace = results_.read_trace(name, {sweep_.cell_of(solver.place), 1}, trials);
       values_read_ += std::ssize(trace) / sweep_.solver_count();
       return trace;
     };
+    const std::vector<CurvePoint>& curve = solver.details->curve;
     Json json{{"curve", Json::array()},
               {"quality", Json::array()},
               {"shareIfNone", drawn(share_of(0, solver.trials).high)},
-              {"settled", solver.settled},
+              {"inCurve", curve.empty() ? 0 : curve.back().trials},
+              {"beforeJump", solver.before_jump},
               {"batchSize", solver.batch_size},
               {"iterations", solver.iterations},
-              {"paths", paths(read("unmixing", path_trials_), solver, dimension)}};
+              {"paths", paths(read("unmixing", path_trials_), solver, solver.dimension)}};
     for (const Measure& measure : measures_of(sweep_.judge())) {
       if (!measure.traced) continue;
       json[std::string(measure.path)] = quantile_band(read(measure.path, band_trials_), sweep_.solver_of(solver.place),
                                                       measure.kind == Measure::Kind::merit ? 6 : 3);
     }
-    for (const auto& [updates, trials] : solver.details->curve) {
+    for (const auto& [value, trials] : curve) {
       const Estimate share = share_of(trials, solver.trials);
-      json["curve"].push_back({updates, drawn(share.value), drawn(share.low), drawn(share.high)});
+      json["curve"].push_back(
+          {criterion == Criterion::mean_ici ? drawn(value, 4) : compact_number(solver.time_by(criterion, value)),
+           drawn(share.value), drawn(share.low), drawn(share.high)});
     }
     for (const double value : solver.details->agreement.quality) json["quality"].push_back(drawn(value));
     return known->second = part(std::move(json));
@@ -188,10 +192,8 @@ class TraceCollector {
 
   // Null where theory does not apply, and once it has had its share of the time.
   Json theory_part(Place place, const Run& run, std::int64_t trial) {
-    if (!theory_describes(run) || run.options.formula) return {};
-    const auto* start = std::get_if<Start>(&run.options.initial);
-    const bool varies = std::holds_alternative<RandomMixing>(run.problem.mixing) || (start && *start == Start::random);
-    const TrialId id{sweep_.seed(), varies ? trial : 0};
+    if (!theory_describes(run) || run.problem.moves() || !theory::model_of(run).has_mean_field()) return {};
+    const TrialId id{sweep_.seed(), start_varies(run.problem, run.options) ? trial : 0};
     const auto [known, is_new] = theories_.try_emplace({sweep_.run_key(place), id.trial});
     const int dimension = run.problem.dimension();
     if (!is_new || dimension > theory::max_flow_dimension || theory_spent_ > theory_milliseconds) return known->second;
@@ -230,7 +232,7 @@ class TraceCollector {
   Json cells_ = Json::object(), parts_ = Json::array();
   std::unordered_map<std::string, std::size_t> part_numbers_;
 
-  std::map<std::pair<RunKey, std::int64_t>, std::size_t> runs_;  // with the number of their trials
+  std::map<std::tuple<RunKey, std::int64_t, Criterion>, std::size_t> runs_;  // with the number of their trials
   std::map<std::pair<RunKey, std::int64_t>, Json> theories_;
   std::map<theory::Model, std::pair<theory::Equilibria, Json>> models_;
   std::size_t bytes_ = 0;

@@ -15,10 +15,11 @@ namespace embedded {
 extern const std::string_view page_template, page_style, d3_script, page_script, sweep_script, separation_script;
 }
 
-std::string report_page(const std::filesystem::path& file, const std::vector<std::string>& where) {
+std::string report_page(const std::filesystem::path& file, const SummaryOptions& options) {
   const bool of_separation = LabelledReader(file).kind() == separation_kind.name;
-  if (of_separation && !where.empty()) throw InputError("a separation has no cells for --where to choose");
-  const Json data = of_separation ? separation_report(file) : sweep_report(file, where);
+  if (of_separation && (!options.where.empty() || options.criterion))
+    throw InputError("a separation has no cells for --where or --measure to work on");
+  const Json data = of_separation ? separation_report(file) : sweep_report(file, options);
   const std::string_view script = of_separation ? embedded::separation_script : embedded::sweep_script;
   std::string title = data["title"], data_json = json_text(data);
   boost::replace_all(title, "&", "&amp;");

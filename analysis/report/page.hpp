@@ -3,13 +3,14 @@
 #include <filesystem>
 
 #include "analysis/statistics/sweep_summary.hpp"
+#include "analysis/summary/summary.hpp"
 #include "analysis/sweep_json.hpp"
 
 // The data of the pages. Each page's script finds its data as the constant `report`, and fills <main> from it.
 namespace icasweep {
 
 // Both have the page's `title`.
-Json sweep_report(const std::filesystem::path& file, const std::vector<std::string>& where);
+Json sweep_report(const std::filesystem::path& file, SummaryOptions options);
 Json separation_report(const std::filesystem::path& file);
 
 // The curves of as many cells as fit in `room` bytes and about two seconds, from the front of the list. Cells share

@@ -3,7 +3,8 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
-#include <vector>
+
+#include "analysis/summary/summary.hpp"
 
 namespace icasweep {
 
@@ -11,6 +12,6 @@ namespace icasweep {
 inline constexpr std::string_view page_signature = "<!DOCTYPE html>\n<!-- icasweep report -->";
 
 // The self-contained page of a results file or of a separation, under 10 MB whatever the file's size.
-std::string report_page(const std::filesystem::path& file, const std::vector<std::string>& where = {});
+std::string report_page(const std::filesystem::path& file, const SummaryOptions& options = {});
 
 }  // namespace icasweep

@@ -101,8 +101,9 @@ Json columns_json(const Sweep& sweep, const CellList& cells, bool with_work) {
   for (const Column& column : summary_columns(sweep)) {
     const auto has = [&](std::string_view part) { return column.name.find(part) != std::string::npos; };
     const bool is_limit = has("_low") || has("_high");
-    const bool of_solver = has("_share") || (has("median_settled_at") && !has("samples")) ||
-                           column.name == "agreement" || ((has("median_final") || has("median_work")) && !is_limit);
+    const bool of_solver = has("_share") || ((has("median_settled_at") || has("median_time_to")) && !has("samples")) ||
+                           has("median_mean") || column.name == "agreement" ||
+                           ((has("median_final") || has("median_work")) && !is_limit);
     if (column.side ? !of_solver : has("p_value") || has("pending") || has("floor") || has("diverges")) continue;
     if (has("work_") && !with_work) continue;
     Json& entry = table[(column.side ? fmt::format("{}_", *column.side) : "") + column.name];
@@ -128,7 +129,8 @@ Json ranking_json(const SweepSummary& summary) {
                     {"flag", flag_names[static_cast<int>(rank.flag)]},
                     {"solver", summary.sweep.solver_name(rank.solver->place)},
                     {"place", rank.cell->place()},
-                    {"samples", phrase::count(rank.samples())},
+                    {"heading", phrase::cost_heading(rank.criterion)},
+                    {"cost", phrase::cost(rank.criterion, rank.cost())},
                     {"work", phrase::count(rank.work())},
                     {"settings", rank.flagged() ? Json() : Json(phrase::settings(summary.sweep, rank.solver->place))}});
   }
@@ -177,18 +179,21 @@ CellList cells_named(const Findings& findings, const CellList& cells) {
 
 }  // namespace
 
-Json sweep_report(const std::filesystem::path& file, const std::vector<std::string>& where) {
+Json sweep_report(const std::filesystem::path& file, SummaryOptions options) {
   const ResultsReader results(file);
   const Sweep& sweep = results.sweep();
-  SummaryOptions options;
-  options.where = where;
   options.curve_points = sweep.place_count() <= 400 ? 200 : sweep.place_count() <= 40'000 ? 50 : 20;
   SweepSummary summary(results, options);
   const CellList named = cells_named(summary.findings, summary.chosen);
 
+  std::vector<std::string_view> criteria;
+  for (const Criterion criterion : criteria_of(summary.chosen))
+    criteria.push_back(criterion_names[static_cast<int>(criterion)]);
+
   Json data{{"title", sweep.name()},
             {"sweep", describe_sweep(sweep)},
             {"trialsText", sweep.describe_trials()},
+            {"criteria", criteria},
             {"showsWork", summary.shows_work()},
             {"cellCount", summary.chosen.size()},
             {"openingPlace", named.front()->place()},
@@ -196,7 +201,7 @@ Json sweep_report(const std::filesystem::path& file, const std::vector<std::stri
             {"findings", findings_json(sweep, summary.findings)},
             {"ranking", ranking_json(summary)},
             {"effects", effects_json(sweep, summary.chosen)},
-            {"provenance", provenance_json(results, file, where)}};
+            {"provenance", provenance_json(results, file, options.where)}};
   data["sweep"]["seed"] = std::to_string(sweep.seed());  // JavaScript's numbers would round it
   for (const Setting& setting : sweep.fixed_settings())
     data["sweep"]["fixed"][setting.name] = number_or_label(setting.value);

@@ -24,19 +24,35 @@ double correlation_of_medians(const MedianTable& pairs) {
   return (cross > 0 ? std::max(0.0, cross - (a + b + c + d) / 2) : cross) / std::sqrt(margins);
 }
 
-// A median in samples or in work, and what it is taken to be in a ratio: never is at least the latest time at which a
-// trial can settle, and separation at the start counts as one update of either solver.
+// What is compared: a criterion or, for settling, the work.
+struct Cost {
+  Criterion criterion;
+  bool in_work = false;
+
+  Median median(const SolverSummary& solver) const {
+    return in_work ? solver.median_work() : solver.median_by(criterion);
+  }
+  double of(const Contender& solver, std::int64_t trial) const {
+    if (criterion == Criterion::mean_ici) return solver.trials.mean_ici(trial);
+    if (in_work && solver.summary.work) return solver.trials.work(trial);
+    return solver.summary.time_by(criterion, solver.trials.settled_at(trial)) *
+           static_cast<double>(solver.summary.batch_size);
+  }
+};
+
+// A median, and what it is taken to be in a ratio. Never is at least the latest time at which a trial can settle, and a
+// diverged trial has at least the worst ICI. Separation at the start counts as one update of either solver.
 struct RatioTerm {
   Median median;
   Estimate finite;
 
-  RatioTerm(const SolverSummary& solver, const SolverSummary& other, bool in_work)
-      : median(in_work ? solver.median_work() : solver.median) {
-    if (!in_work) static_cast<Estimate&>(median) = solver.median_in_samples();
-    const auto term = [&](double cost) {
-      if (cost == never) cost = static_cast<double>(latest_settling(solver.iterations) * solver.batch_size);
-      return std::max<double>(cost, std::max(solver.batch_size, other.batch_size));
-    };
+  RatioTerm(const SolverSummary& solver, const SolverSummary& other, Cost cost) : median(cost.median(solver)) {
+    const bool is_time = cost.criterion != Criterion::mean_ici;
+    const double latest = solver.time_by(cost.criterion, static_cast<double>(latest_settling(solver.iterations)));
+    const double worst =
+        is_time ? latest * static_cast<double>(solver.batch_size) : solver.dimension * (solver.dimension - 1.0);
+    const double least = is_time ? static_cast<double>(std::max(solver.batch_size, other.batch_size)) : 1e-40;
+    const auto term = [&](double value) { return std::max(value == never ? worst : value, least); };
     finite = {term(median.value), term(median.low), term(median.high)};
   }
 };
@@ -52,17 +68,13 @@ double lowest_ratio(const RatioTerm& top, const RatioTerm& bottom, double correl
   return above.value / below.value * std::exp(-std::sqrt(down * down + up * up - 2 * correlation * down * up));
 }
 
-SpeedUp speed_up_of(const Contender& first, const Contender& second, bool in_work) {
-  const RatioTerm baseline(first.summary, second.summary, in_work), challenger(second.summary, first.summary, in_work);
+SpeedUp speed_up_of(const Contender& first, const Contender& second, Cost cost) {
+  const RatioTerm baseline(first.summary, second.summary, cost), challenger(second.summary, first.summary, cost);
   const bool baseline_never = baseline.median.value == never, challenger_never = challenger.median.value == never;
   if ((baseline_never && challenger_never) || std::isnan(baseline.median.value + challenger.median.value)) return {};
-  const auto is_above = [&](const Contender& solver, std::int64_t trial) {
-    return in_work && solver.summary.work ? solver.trials.work(trial) > solver.summary.work->value
-                                          : solver.trials.settled_at(trial) > solver.summary.median.value;
-  };
   MedianTable pairs{};
   for (std::int64_t trial = 0; trial < first.summary.trials; ++trial)
-    ++pairs[is_above(first, trial)][is_above(second, trial)];
+    ++pairs[cost.of(first, trial) > baseline.median.value][cost.of(second, trial) > challenger.median.value];
   const bool smooth = moves_smoothly(baseline.median) && moves_smoothly(challenger.median);
   const double correlation = std::min(correlation_of_medians(pairs), smooth ? 1.0 : 0.0);
   return {{baseline.finite.value / challenger.finite.value, lowest_ratio(baseline, challenger, correlation),
@@ -114,26 +126,41 @@ std::pair<Verdict, Doubt> judge(const Comparison& pairs) {
 
 }  // namespace
 
-Comparison compare(const Contender& baseline, const Contender& challenger) {
+Criterion criterion_for(const Problem& problem, const SolverTrials& baseline, const SolverTrials& challenger) {
+  // Swapping the two trials of a pair changes nothing here, so the choice cannot bias the sign test.
+  std::int64_t settling = 0;
+  for (std::int64_t trial = 0; problem.is_noisy() && trial < baseline.size(); ++trial)
+    settling += std::min(baseline.settled_at(trial), challenger.settled_at(trial)) < never ? 1 : 0;
+  if (problem.drift != 0 || (problem.is_noisy() && 2 * settling <= baseline.size())) return Criterion::mean_ici;
+  return problem.jump_at != never ? Criterion::time_to_recover : Criterion::settled_at;
+}
+
+Comparison compare(const Contender& baseline, const Contender& challenger, Criterion criterion) {
   const SolverSummary &first = baseline.summary, &second = challenger.summary;
   Comparison pairs;
+  pairs.criterion = criterion;
   pairs.trials = first.trials;
   if (pairs.trials == 0) return pairs;
 
+  const Cost cost{criterion};
+  const bool is_time = criterion != Criterion::mean_ici;
   for (std::int64_t trial = 0; trial < pairs.trials; ++trial) {
-    const double before = baseline.trials.settled_at(trial), after = challenger.trials.settled_at(trial);
-    tally(pairs.sooner, before * first.batch_size, after * second.batch_size);
-    tally(pairs.settling, before == never, after == never);
+    const double before = cost.of(baseline, trial), after = cost.of(challenger, trial);
+    tally(pairs.sooner, before, after);
+    if (is_time) tally(pairs.settling, before == never, after == never);
     tally(pairs.surviving, baseline.trials.diverged(trial), challenger.trials.diverged(trial));
   }
   pairs.p_value = sign_test(pairs.sooner);
   if (first.budget == second.budget) {
-    pairs.speed_up = speed_up_of(baseline, challenger, false);
-    if (first.work || second.work) pairs.in_work = std::make_unique<SpeedUp>(speed_up_of(baseline, challenger, true));
+    pairs.speed_up = speed_up_of(baseline, challenger, cost);
+    // Work is counted only from the start to settling.
+    if (first.work || second.work)
+      pairs.in_work = std::make_unique<SpeedUp>(
+          criterion == Criterion::settled_at ? speed_up_of(baseline, challenger, {criterion, true}) : SpeedUp());
   }
-  pairs.doubt = first.budget != second.budget         ? Doubt::unequal_budgets
-                : first.settled + second.settled == 0 ? Doubt::nothing_settles
-                                                      : Doubt::none;
+  pairs.doubt = first.budget != second.budget                    ? Doubt::unequal_budgets
+                : is_time && first.settled + second.settled == 0 ? Doubt::nothing_settles
+                                                                 : Doubt::none;
   return pairs;
 }
 

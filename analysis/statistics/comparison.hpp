@@ -13,8 +13,8 @@ enum class SpeedUpKind : std::uint8_t {
 };
 inline constexpr std::array<std::string_view, 4> speed_up_kind_names{"undefined", "estimate", "at_least", "at_most"};
 
-// The baseline's median of settled_at over the challenger's, in samples. A limit that the trials cannot give is
-// unknown.
+// The baseline's median of the criterion over the challenger's; times are in samples. A limit that the trials cannot
+// give is unknown.
 struct SpeedUp : Estimate {
   SpeedUpKind kind = SpeedUpKind::undefined;
 };
@@ -42,16 +42,17 @@ struct Comparison {
   std::int64_t trials = 0;
   SpeedUp speed_up;
   std::unique_ptr<SpeedUp> in_work;  // if a solver rereads samples
-  PairCounts sooner;                 // one solver settled before the other, which may never have
+  PairCounts sooner;                 // one solver was better by the criterion
   PairCounts settling;               // one alone settled
   PairCounts surviving;              // one alone did not diverge
   double p_value = unknown;
   double adjusted_p_value = unknown;
+  Criterion criterion = Criterion::settled_at;
   bool diverges_more = false;  // the challenger, beyond chance
   Verdict verdict = Verdict::unclear;
   Doubt doubt = Doubt::no_trials;
 
-  const SpeedUp& work_speed_up() const { return in_work ? *in_work : speed_up; }
+  SpeedUp work_speed_up() const { return in_work ? *in_work : criterion == Criterion::mean_ici ? SpeedUp() : speed_up; }
   std::int64_t ties() const { return trials - sooner.wins - sooner.losses; }
 };
 
@@ -61,8 +62,11 @@ struct Contender {
   const SolverSummary& summary;
 };
 
+// The one that suits a problem and these trials of it. A solver that is alone stands twice.
+Criterion criterion_for(const Problem& problem, const SolverTrials& baseline, const SolverTrials& challenger);
+
 // All but the verdict.
-Comparison compare(const Contender& baseline, const Contender& challenger);
+Comparison compare(const Contender& baseline, const Contender& challenger, Criterion criterion = Criterion::settled_at);
 // Gives the verdicts, allowing for how many comparisons there are.
 void judge_together(const std::vector<Comparison*>& comparisons);
 

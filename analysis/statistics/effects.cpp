@@ -21,6 +21,8 @@ struct Observation {
 
 std::vector<Observation> observe(const CellList& cells, Outcome outcome) {
   std::vector<Observation> observations;
+  // Ratios of unlike measures have no common variance.
+  if (outcome == Outcome::speed_up && criteria_of(cells).size() > 1) return observations;
   for (const CellSummary* cell : cells) {
     const double value = outcome == Outcome::speed_up  ? std::log(cell->speed_up.value)
                          : outcome == Outcome::settled ? cell->challenger().settled_share().value

@@ -41,15 +41,17 @@ QuantileEstimates sort_for_quantiles(std::vector<std::uint32_t>& keys, Measure::
   return quantiles;
 }
 
-// The first and last trials to settle, and others at even steps of the share between them.
-std::vector<SettledBy> settled_curve(const std::vector<std::uint32_t>& sorted, std::int64_t settled, int most_points) {
-  const auto points = std::min<std::int64_t>(most_points, settled);
-  std::vector<SettledBy> curve;
+// The lowest and the highest finite values, and others at even steps of the share between them.
+std::vector<CurvePoint> curve_of(const std::vector<std::uint32_t>& sorted, Measure::Kind kind, int most_points) {
+  const std::int64_t finite = std::ranges::lower_bound(sorted, key_of(kind, never)) - sorted.begin();
+  const auto points = std::min<std::int64_t>(most_points, finite);
+  std::vector<CurvePoint> curve;
   curve.reserve(points);
   for (std::int64_t point = 0; point < points; ++point) {
-    const std::uint32_t updates = sorted[point * (settled - 1) / std::max<std::int64_t>(points - 1, 1)];
-    if (!curve.empty() && curve.back().updates == updates) continue;
-    curve.push_back({updates, static_cast<std::uint32_t>(std::ranges::upper_bound(sorted, updates) - sorted.begin())});
+    const std::uint32_t key = sorted[point * (finite - 1) / std::max<std::int64_t>(points - 1, 1)];
+    if (!curve.empty() && curve.back().value == value_of(kind, key)) continue;
+    curve.push_back(
+        {value_of(kind, key), static_cast<std::uint32_t>(std::ranges::upper_bound(sorted, key) - sorted.begin())});
   }
   return curve;
 }
@@ -64,7 +66,7 @@ Median median_of(const std::vector<std::uint32_t>& sorted, const QuantileEstimat
   return median;
 }
 
-enum KeyColumn : std::size_t { settled_column, first_hit_column, work_column };
+enum KeyColumn : std::size_t { settled_column, first_hit_column, work_column, final_ici_column, mean_ici_column };
 
 std::vector<Measure> in_summary_order(Judge judge) {
   std::vector<Measure> measures = measures_of(judge);
@@ -88,6 +90,15 @@ double SolverSummary::median_rescaled_contrast() const {
   return details->measures.at(found - all.begin())[median_level].value;
 }
 
+Median SolverSummary::median_by(Criterion criterion) const {
+  if (criterion == Criterion::mean_ici) return mean_ici ? *mean_ici : Median();
+  Median time = median;
+  for (double* part : {&time.value, &time.low, &time.high}) {
+    if (!std::isnan(*part)) *part = time_by(criterion, *part) * static_cast<double>(batch_size);
+  }
+  return time;
+}
+
 void SolverTrials::reset(Judge judge, std::int64_t trials) {
   measures_ = &summarised_measures(judge);
   keys_.resize(measures_->size());
@@ -106,11 +117,14 @@ void SolverTrials::add(const TrialSummary& trial) {
 double SolverTrials::settled_at(std::int64_t trial) const {
   return value_of(Measure::Kind::time, keys_.front()[trial]);
 }
+double SolverTrials::mean_ici(std::int64_t trial) const {
+  return value_of(Measure::Kind::error, keys_[mean_ici_column][trial]);
+}
 double SolverTrials::work(std::int64_t trial) const { return value_of(Measure::Kind::work, keys_[work_column][trial]); }
 bool SolverTrials::diverged(std::int64_t trial) const { return keys_.front()[trial] == diverged_key; }
 
-void SolverTrials::summarise(SolverSummary& summary, int curve_points, RankTable& table) {
-  const std::int64_t trials = summary.trials = std::ssize(keys_.front());
+void SolverTrials::summarise(SolverSummary& summary, Criterion criterion, int curve_points, RankTable& table) {
+  const std::int64_t trials = summary.trials = size();
   if (summary.details) summary.details->measures.resize(keys_.size());
   if (trials == 0) return;
   auto [entry, is_new] = table.try_emplace(trials);
@@ -122,22 +136,27 @@ void SolverTrials::summarise(SolverSummary& summary, int curve_points, RankTable
     const double half = static_cast<double>(summary.iterations) / 2;
     relapsed += keys_[first_hit_column][trial] <= half && keys_[settled_column][trial] > half ? 1 : 0;
   }
-  summary.relapses = 20 * relapsed > trials;
+  summary.relapses = 20 * relapsed > trials && summary.before_jump == 0;
   summary.diverged = std::ranges::count(keys_[settled_column], diverged_key);
-  // Trials are paired by their order, so the columns that are compared are sorted last, in one that has served.
-  for (std::size_t index = keys_.size(); index-- > 0;) {
-    const bool compared = index == settled_column || (index == work_column && summary.rereads_samples);
+  std::vector<std::uint32_t> copy;
+  for (std::size_t index = 0; index < keys_.size(); ++index) {
+    const Measure& measure = (*measures_)[index];
+    const bool is_mean = measure.field == &TrialSummary::mean_ici;
+    const bool decides = criterion == Criterion::mean_ici ? is_mean : index == settled_column;
+    const bool compared = decides || index == settled_column || (index == work_column && summary.rereads_samples);
     if (!compared && !summary.details) continue;
-    std::vector<std::uint32_t>& sorted = compared ? keys_.back() = keys_[index] : keys_[index];
+    // Trials are paired by their order.
+    std::vector<std::uint32_t>& sorted = compared ? copy = keys_[index] : keys_[index];
     if (index == settled_column) std::ranges::replace(sorted, diverged_key, never_key);
-    const QuantileEstimates quantiles = sort_for_quantiles(sorted, (*measures_)[index].kind, ranks);
+    const QuantileEstimates quantiles = sort_for_quantiles(sorted, measure.kind, ranks);
     if (summary.details) summary.details->measures[index] = quantiles;
-    if (compared && index == work_column)
-      summary.work = std::make_unique<Median>(median_of(sorted, quantiles, ranks[median_level]));
+    if (summary.details && decides) summary.details->curve = curve_of(sorted, measure.kind, curve_points);
+    if (!compared && !is_mean) continue;
+    const Median median = median_of(sorted, quantiles, ranks[median_level]);
+    if (index != settled_column) (is_mean ? summary.mean_ici : summary.work) = std::make_unique<Median>(median);
     if (index != settled_column) continue;
-    summary.median = median_of(sorted, quantiles, ranks[median_level]);
+    summary.median = median;
     summary.settled = std::ranges::lower_bound(sorted, never_key) - sorted.begin();
-    if (summary.details) summary.details->curve = settled_curve(sorted, summary.settled, curve_points);
   }
 }
 

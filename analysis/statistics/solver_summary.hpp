@@ -18,9 +18,9 @@ using QuantileEstimates = std::array<Estimate, quantile_levels.size()>;
 // The measures of a summary, in its order: settled_at, first_hit, work_to_settle, the errors and the merits.
 const std::vector<Measure>& summarised_measures(Judge judge);
 
-// A point that the share settled passes through.
-struct SettledBy {
-  std::uint32_t updates = 0;
+// So many trials have at most this value of the criterion, in updates if that is a time.
+struct CurvePoint {
+  double value = 0;
   std::uint32_t trials = 0;
 };
 
@@ -33,7 +33,7 @@ struct Median : Estimate {
 
 struct SolverDetails {
   std::vector<QuantileEstimates> measures;  // as summarised_measures()
-  std::vector<SettledBy> curve;
+  std::vector<CurvePoint> curve;
   Agreement agreement;  // where the last W is kept
 };
 
@@ -42,13 +42,16 @@ struct SolverSummary : RunFlag {
   Place place = 0;
   std::int64_t batch_size = 1;
   std::int64_t iterations = 0;
-  std::int64_t budget = 0;  // in samples
+  std::int64_t budget = 0;       // in samples
+  std::int64_t before_jump = 0;  // updates; 0 if there is no jump
+  int dimension = 2;
   bool rereads_samples = false;
   // Whether more than 5% of the trials were separated in their first half, and lost that in their second.
   bool relapses = false;
 
-  Median median;                 // of settled_at
-  std::unique_ptr<Median> work;  // if it rereads samples
+  Median median;                     // of settled_at
+  std::unique_ptr<Median> work;      // if it rereads samples
+  std::unique_ptr<Median> mean_ici;  // if that is the criterion, or there are details
   std::int64_t trials = 0;
   std::int64_t settled = 0;
   std::int64_t diverged = 0;
@@ -57,9 +60,14 @@ struct SolverSummary : RunFlag {
   // Of held-out samples.
   double median_rescaled_contrast() const;
   Estimate median_in_samples() const { return median.times(static_cast<double>(batch_size)); }
-  Median median_work() const {
-    return work ? *work : Median{median_in_samples(), median.distinct_values, median.standard_errors};
+  // The criterion of a trial that has this settled_at, in updates.
+  double time_by(Criterion criterion, double settled_at) const {
+    return criterion == Criterion::time_to_recover ? std::max(0.0, settled_at - static_cast<double>(before_jump))
+                                                   : settled_at;
   }
+  // Lower is better. A time is in samples.
+  Median median_by(Criterion criterion) const;
+  Median median_work() const { return work ? *work : median_by(Criterion::settled_at); }
   // A noisy gradient is soon within its standard error, wherever W is.
   bool settles_apart() const { return 2 * settled > trials && details && details->agreement.mean() < 0.65; }
   Estimate settled_share() const { return share_of(settled, trials); }
@@ -76,11 +84,13 @@ class SolverTrials {
   void reset(Judge judge, std::int64_t trials);
   void add(const TrialSummary& trial);
 
+  std::int64_t size() const { return std::ssize(keys_.front()); }
   double settled_at(std::int64_t trial) const;
+  double mean_ici(std::int64_t trial) const;
   double work(std::int64_t trial) const;
   bool diverged(std::int64_t trial) const;
   // Fills in the statistics, and the details if the summary has any. Their curve gets up to `curve_points` points.
-  void summarise(SolverSummary& summary, int curve_points, RankTable& ranks);
+  void summarise(SolverSummary& summary, Criterion criterion, int curve_points, RankTable& ranks);
 
  private:
   const std::vector<Measure>* measures_ = nullptr;

@@ -40,14 +40,15 @@ void collect_trials(const ResultsReader& results, CellRange cells, std::vector<P
   }
 }
 
-SolverSummary describe_run(const Sweep& sweep, Place place, RunFlagger& flag_run) {
-  const Run run = sweep.run(place);
-
+SolverSummary describe_run(const Sweep& sweep, Place place, const Run& run, RunFlagger& flag_run) {
   SolverSummary summary;
   static_cast<RunFlag&>(summary) = flag_run(run);
   summary.place = place;
   summary.batch_size = run.options.batch_size;
   summary.iterations = run.options.iterations;
+  summary.dimension = run.problem.dimension();
+  if (run.problem.jump_at != never)
+    summary.before_jump = std::llround(run.problem.updates_before_jump(summary.batch_size));
   summary.budget = sweep.budget(place);
   summary.rereads_samples = sweep.rereads_samples(place);
   return summary;
@@ -84,13 +85,14 @@ void measure_agreement(const ResultsReader& results, std::vector<CellSummary>& c
 // Lower is better.
 auto standing(const Rank& rank) {
   const SolverSummary& solver = *rank.solver;
-  return std::tuple(rank.flag != Flag::none, solver.settles_apart(), solver.median_in_samples().value,
+  return std::tuple(rank.flag != Flag::none, solver.settles_apart(), solver.median_by(rank.criterion).value,
                     -static_cast<double>(solver.settled) / static_cast<double>(solver.trials));
 }
 
 }  // namespace
 
-std::vector<CellSummary> summarise_cells(const ResultsReader& results, int curve_points, bool in_detail) {
+std::vector<CellSummary> summarise_cells(const ResultsReader& results, int curve_points, bool in_detail,
+                                         std::optional<Criterion> criterion) {
   const Sweep& sweep = results.sweep();
   const int challengers = sweep.solver_count() - first_challenger(sweep);
   const std::int64_t group_size =
@@ -113,19 +115,32 @@ std::vector<CellSummary> summarise_cells(const ResultsReader& results, int curve
       cell.number = number;
       cell.solvers.resize(solver > 0 ? 2 : 1);
       for (int side = 0; side < std::ssize(cell.solvers); ++side) {
-        cell.solvers[side] = describe_run(sweep, sweep.place(number, side * solver), flag_run);
+        const Place place = sweep.place(number, side * solver);
+        const Run run = sweep.run(place);
+        if (side == 0)
+          cell.criterion =
+              criterion ? *criterion : criterion_for(run.problem, group[index][0], group[index][solver > 0]);
+        cell.solvers[side] = describe_run(sweep, place, run, flag_run);
         if (in_detail) cell.solvers[side].details = std::make_unique<SolverDetails>();
-        group[index][side].summarise(cell.solvers[side], curve_points, ranks);
+        group[index][side].summarise(cell.solvers[side], cell.criterion, curve_points, ranks);
       }
       cell.trials = cell.baseline().trials;
       if (solver == 0) continue;
       *comparisons.emplace_back(&cell) =
-          compare({group[index][0], cell.baseline()}, {group[index][1], cell.challenger()});
+          compare({group[index][0], cell.baseline()}, {group[index][1], cell.challenger()}, cell.criterion);
     }
   }
   measure_agreement(results, cells);
   judge_together(comparisons);
   return cells;
+}
+
+std::set<Criterion> criteria_of(const CellList& cells) {
+  std::set<Criterion> criteria;
+  for (const CellSummary* cell : cells) {
+    if (cell->trials > 0) criteria.insert(cell->criterion);
+  }
+  return criteria;
 }
 
 std::vector<Rank> rank_solvers(const Sweep& sweep, const CellList& cells) {
@@ -134,18 +149,27 @@ std::vector<Rank> rank_solvers(const Sweep& sweep, const CellList& cells) {
     return std::ranges::any_of(cell->solvers,
                                [](const SolverSummary& solver) { return std::isnan(solver.noise_floor); });
   });
+  // Under noise, a problem goes by mean_ici only if its trials settle at none of its settings.
+  std::map<RunKey, Criterion> times;
+  for (const bool mixed = criteria_of(cells).size() > 1; const CellSummary* cell : cells) {
+    if (mixed && cell->criterion != Criterion::mean_ici) times[sweep.contest_key(cell->place())] = cell->criterion;
+  }
   std::map<RunKey, std::int64_t> problems;
   std::vector<Rank> ranks;
   for (const CellSummary* cell : cells) {
     for (const SolverSummary& solver : cell->solvers) {
       if (cell->trials == 0) continue;
-      const std::int64_t problem = problems.try_emplace(sweep.contest_key(solver.place), problems.size()).first->second;
+      const RunKey key = sweep.contest_key(solver.place);
+      const std::int64_t problem = problems.try_emplace(key, problems.size()).first->second;
+      const Criterion criterion = times.contains(key) ? times.at(key) : cell->criterion;
       ranks.resize(problems.size() * sweep.solver_count());
       Rank& best = ranks[problem * sweep.solver_count() + sweep.solver_of(solver.place)];
       const Rank rank{problem, cell, &solver,
-                      !by_evidence      ? solver.flag
-                      : solver.relapses ? Flag::noise_floor
-                                        : Flag::none};
+                      criterion == Criterion::mean_ici ? Flag::none  // it shows such troubles itself
+                      : !by_evidence                   ? solver.flag
+                      : solver.relapses                ? Flag::noise_floor
+                                                       : Flag::none,
+                      criterion};
       if (best.solver == nullptr || standing(rank) < standing(best)) best = rank;
     }
   }

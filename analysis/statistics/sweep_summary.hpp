@@ -22,10 +22,13 @@ struct CellSummary : Comparison {
 };
 
 using CellList = std::vector<const CellSummary*>;
+// Those that some cell with trials goes by.
+std::set<Criterion> criteria_of(const CellList& cells);
 
 // For every cell that is not excluded, in the grid's order, each challenger in turn. Each solver gets a curve of up to
 // `curve_points` points. The details take most of the memory; on observations they cannot be left out.
-std::vector<CellSummary> summarise_cells(const ResultsReader& results, int curve_points = 0, bool in_detail = true);
+std::vector<CellSummary> summarise_cells(const ResultsReader& results, int curve_points = 0, bool in_detail = true,
+                                         std::optional<Criterion> criterion = {});
 
 // One solver at its own best settings, among the runs that have one Sweep::contest_key().
 struct Rank {
@@ -33,14 +36,16 @@ struct Rank {
   const CellSummary* cell = nullptr;
   const SolverSummary* solver = nullptr;
   Flag flag = Flag::none;
+  Criterion criterion = Criterion::settled_at;  // of the problem
 
   // If so, it has no settings at which settling means separation, and its times mean nothing.
   bool flagged() const { return flag != Flag::none || solver->settles_apart(); }
-  double samples() const { return flagged() ? unknown : solver->median_in_samples().value; }
+  double median_by(Criterion which) const { return flagged() ? unknown : solver->median_by(which).value; }
+  double cost() const { return median_by(criterion); }
   double work() const { return flagged() ? unknown : solver->median_work().value; }
 };
 
-// Problem by problem, best first: by the samples on which the median trial settles, then by the share that settles.
+// Problem by problem, best first: by the median of the criterion, then by the share that settles.
 std::vector<Rank> rank_solvers(const Sweep& sweep, const CellList& cells);
 
 }  // namespace icasweep

@@ -1,7 +1,6 @@
 #include "analysis/summary/columns.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include "icasweep/error.hpp"
 
@@ -9,14 +8,6 @@ namespace icasweep {
 namespace {
 
 using Cell = const CellSummary&;
-
-// Without the digits that a float does not have.
-double single_precision(double number) {
-  std::array<char, 32> digits{};
-  std::from_chars(digits.data(),
-                  std::to_chars(digits.data(), digits.data() + digits.size(), static_cast<float>(number)).ptr, number);
-  return number;
-}
 
 template <class Read>
 void add_estimate(std::vector<Column>& columns, std::optional<int> side, const std::string& name, bool smallest_first,
@@ -36,6 +27,7 @@ void add_pair_columns(std::vector<Column>& columns, const Sweep& sweep) {
   const auto name_of = [](const auto& names, auto choice) { return names[static_cast<int>(choice)]; };
   add("trials", [](Cell cell) { return cell.trials; });
   add("pending", [all = sweep.trials()](Cell cell) { return all - cell.trials; });
+  add("measure", [=](Cell cell) { return name_of(criterion_names, cell.criterion); });
   if (sweep.solver_count() > 1) {
     add("verdict", [=](Cell cell) { return name_of(verdict_names, cell.verdict); });
     add("unclear_because", [=](Cell cell) { return name_of(doubt_names, cell.doubt); });
@@ -54,7 +46,8 @@ void add_pair_columns(std::vector<Column>& columns, const Sweep& sweep) {
   add("noise_floor", [](Cell cell) { return cell.flag().noise_floor; });
 }
 
-void add_solver_columns(std::vector<Column>& columns, int side, Judge judge) {
+void add_solver_columns(std::vector<Column>& columns, int side, const Sweep& sweep) {
+  const Judge judge = sweep.judge();
   add_estimate(columns, side, "settled_share", false, [=](Cell cell) { return cell.solvers[side].settled_share(); });
   add_estimate(columns, side, "diverged_share", false, [=](Cell cell) { return cell.solvers[side].diverged_share(); });
   for (std::size_t level = 0; level < quantile_names.size(); ++level) {
@@ -67,6 +60,17 @@ void add_solver_columns(std::vector<Column>& columns, int side, Judge judge) {
       add_estimate(columns, side, name + "_samples", true,
                    [=](Cell cell) { return read(cell).times(cell.solvers[side].batch_size); });
     }
+  }
+  if (sweep.gives("jump_at")) {
+    const auto in_samples = [=](Cell cell) {
+      return Estimate(cell.solvers[side].median_by(Criterion::time_to_recover));
+    };
+    add_estimate(columns, side, "median_time_to_recover", true, [=](Cell cell) {
+      const SolverSummary& solver = cell.solvers[side];
+      const auto size = static_cast<double>(solver.batch_size);
+      return Estimate{in_samples(cell).value / size, in_samples(cell).low / size, in_samples(cell).high / size};
+    });
+    add_estimate(columns, side, "median_time_to_recover_samples", true, in_samples);
   }
   if (judge != Judge::held_out) return;
   const auto add = [&](const char* name, auto read) {
@@ -92,7 +96,7 @@ std::string Column::full_name(const Sweep& sweep) const {
 std::vector<Column> summary_columns(const Sweep& sweep) {
   std::vector<Column> columns;
   add_pair_columns(columns, sweep);
-  for (int side = 0; side < std::min(2, sweep.solver_count()); ++side) add_solver_columns(columns, side, sweep.judge());
+  for (int side = 0; side < std::min(2, sweep.solver_count()); ++side) add_solver_columns(columns, side, sweep);
   return columns;
 }
 

@@ -32,25 +32,47 @@ std::string shares_compared(const Sweep& sweep, const CellSummary& cell, Estimat
                       [&](const SolverSummary& solver) { return phrase::percent((solver.*share)().value); });
 }
 
-std::string settling_text(double time, std::string_view unit) {
-  return time == never ? "never" : "after " + counted(std::llround(time), unit);
+// The two parts of "the median trial | recovers | after 500 samples".
+std::string outcome_verb(Criterion criterion) {
+  return std::array{"settles", "recovers", "has a mean_ici of"}[static_cast<int>(criterion)];
+}
+std::string outcome_text(Criterion criterion, double value, std::string_view unit = "sample") {
+  if (criterion == Criterion::mean_ici) return value == never ? "infinity" : phrase::cost(criterion, value);
+  return value == never ? "never" : "after " + counted(std::llround(value), unit);
 }
 
 // A clause with no capital or full stop.
 std::string medians_compared(const Sweep& sweep, const CellSummary& cell) {
-  const bool in_updates = cell.baseline().batch_size == cell.challenger().batch_size;
-  const std::string times = side_by_side(sweep, cell, [&](const SolverSummary& solver) {
-    const double time = (in_updates ? Estimate(solver.median) : solver.median_in_samples()).value;
-    return settling_text(time, in_updates ? "update" : "sample");
+  const Criterion criterion = cell.criterion;
+  const bool is_time = criterion != Criterion::mean_ici;
+  const bool in_updates = is_time && cell.baseline().batch_size == cell.challenger().batch_size;
+  const std::string medians = side_by_side(sweep, cell, [&](const SolverSummary& solver) {
+    return in_updates ? outcome_text(criterion, solver.time_by(criterion, solver.median.value), "update")
+                      : outcome_text(criterion, solver.median_by(criterion).value);
   });
-  if (cell.baseline().median.value == never && cell.challenger().median.value == never) {
-    return "median trial never settles; the share that does is " +
-           shares_compared(sweep, cell, &SolverSummary::settled_share);
+  if (is_time && cell.baseline().median.value == never && cell.challenger().median.value == never) {
+    return fmt::format("median trial never {}; the share that does is {}", outcome_verb(criterion),
+                       shares_compared(sweep, cell, &SolverSummary::settled_share));
   }
-  return "median trial settles " + times +
-         (std::isnan(cell.speed_up.value) ? "" : ", a speed-up of " + phrase::speed_up(cell.speed_up)) +
+  return fmt::format("median trial {} {}", outcome_verb(criterion), medians) +
+         (std::isnan(cell.speed_up.value)
+              ? ""
+              : (is_time ? ", a speed-up of " : ", a gain of ") + phrase::speed_up(cell.speed_up)) +
          (cell.in_work && !std::isnan(cell.in_work->value) ? ", and of " + phrase::speed_up(*cell.in_work) + " in work"
                                                            : "");
+}
+
+// Empty if all go by settling.
+std::string criteria_text(const CellList& cells) {
+  const std::set<Criterion> criteria = criteria_of(cells);
+  if (criteria == std::set{Criterion::settled_at}) return "";
+  std::vector<std::string> clauses;
+  for (const Criterion criterion : criteria) {
+    const std::string count = counted(std::ranges::count(cells, criterion, &CellSummary::criterion), "row");
+    clauses.push_back(std::string(criterion_names[static_cast<int>(criterion)]) +
+                      (criteria.size() > 1 ? " in " + count : ""));
+  }
+  return fmt::format(" The measure is {}.", listed(clauses));
 }
 
 // With a clause for each challenger.
@@ -101,14 +123,14 @@ void add_extremes(const Sweep& sweep, const CellList& cells, std::vector<Finding
 }
 
 // Of a single problem: the first few of its ranking. Empty if nothing settles.
-std::string times_ranked(const Sweep& sweep, std::span<const Rank> ranking) {
-  if (ranking.size() < 2 || !std::isfinite(ranking.front().samples())) return "";
+std::string costs_ranked(const Sweep& sweep, std::span<const Rank> ranking) {
+  if (ranking.size() < 2 || !std::isfinite(ranking.front().cost())) return "";
   std::vector<std::string> clauses;
   for (const Rank& rank : ranking.first(std::min<std::size_t>(ranking.size(), 4))) {
     if (rank.flagged()) continue;
-    clauses.push_back(settling_text(rank.samples(), "sample") + ' ' + phrase::with_solver(sweep, rank.solver->place));
+    clauses.push_back(outcome_text(rank.criterion, rank.cost()) + ' ' + phrase::with_solver(sweep, rank.solver->place));
   }
-  return listed(clauses);
+  return outcome_verb(ranking.front().criterion) + ' ' + listed(clauses);
 }
 
 // Of several problems: on how many each solver leads by more than the intervals. Empty if none does.
@@ -117,8 +139,8 @@ std::string clear_leads(const Sweep& sweep, std::span<const Rank> ranking) {
   for (std::size_t at = 0; at + 1 < ranking.size(); ++at) {
     const Rank &first = ranking[at], &second = ranking[at + 1];
     if ((at > 0 && ranking[at - 1].problem == first.problem) || second.problem != first.problem) continue;
-    const double rival = second.flagged() ? never : second.solver->median_in_samples().low;
-    if (!first.flagged() && first.solver->median_in_samples().high < rival)
+    const double rival = second.flagged() ? never : second.solver->median_by(second.criterion).low;
+    if (!first.flagged() && first.solver->median_by(first.criterion).high < rival)
       ++leads[sweep.solver_of(first.solver->place)];
   }
   if (leads.empty()) return "";
@@ -126,15 +148,16 @@ std::string clear_leads(const Sweep& sweep, std::span<const Rank> ranking) {
   clauses.reserve(leads.size());
   for (const auto& [solver, count] : leads)
     clauses.push_back(phrase::with_solver(sweep, sweep.place(0, solver)) + " on " + count_text(count));
-  return fmt::format("clearly first {} of {}", listed(clauses), counted(ranking.back().problem + 1, "problem"));
+  const bool by_settling = std::ranges::count(ranking, Criterion::settled_at, &Rank::criterion) == std::ssize(ranking);
+  return fmt::format("{} {} of {}", by_settling ? "settles clearly first" : "does clearly best", listed(clauses),
+                     counted(ranking.back().problem + 1, "problem"));
 }
 
 // The honest rival of a solver is another at its own best settings.
 void add_winners(const SweepSummary& summary, std::vector<Finding>& details) {
   const bool several = !summary.ranking.empty() && summary.ranking.back().problem > 0;
-  const std::string text = (several ? clear_leads : times_ranked)(summary.sweep, summary.ranking);
-  if (!text.empty())
-    details.push_back({"With each solver at its own best settings, the median trial settles " + text + "."});
+  const std::string text = (several ? clear_leads : costs_ranked)(summary.sweep, summary.ranking);
+  if (!text.empty()) details.push_back({"With each solver at its own best settings, the median trial " + text + "."});
 }
 
 void add_main_effects(const Sweep& sweep, const CellList& cells, std::vector<Finding>& details) {
@@ -146,8 +169,8 @@ void add_main_effects(const Sweep& sweep, const CellList& cells, std::vector<Fin
   }
   if (effects.size() < 2) return;
   details.push_back(
-      {fmt::format("Each parameter's total share of the variance of the log speed-up, and in brackets its own: {}.",
-                   fmt::join(shares, ", "))});
+      {fmt::format("Each parameter's total share of the variance of the log {}, and in brackets its own: {}.",
+                   criteria_of(cells).contains(Criterion::mean_ici) ? "gain" : "speed-up", fmt::join(shares, ", "))});
 }
 
 std::vector<std::string> cautions_on(const ResultsReader& results, const SweepSummary& summary) {
@@ -192,6 +215,9 @@ std::vector<std::string> cautions_on(const ResultsReader& results, const SweepSu
              "In {}, most trials of a solver settle but find different components, so settling there does not mean "
              "separation. Go by the contrast and the agreement.",
              counted(std::ssize(settle_apart), "cell")));
+  add_if(
+      sweep.judge() == Judge::held_out && !sweep.gives("sample_order"),
+      R"(Samples are drawn in random order, which hides any change in the recording; "sample_order": "time" plays it.)");
   add_if(sweep.dataset().has_value(), fmt::format("No cell is flagged, since {}.", no_theory_on_data));
   return cautions;
 }
@@ -261,6 +287,7 @@ Findings find_findings(const ResultsReader& results, const SweepSummary& summary
   findings.headline = sweep.solver_count() > 1
                           ? verdicts_text(sweep, cells)
                           : fmt::format("{} of the trials settle.", phrase::percent(share_of(settled, trials).value));
+  findings.headline += criteria_text(cells);
   if (const CellSummary& cell = *cells.front(); cells.size() == 1) {
     findings.details = {{fmt::format("The {}.", medians_compared(sweep, cell))},
                         {fmt::format("Settled: {}.", shares_compared(sweep, cell, &SolverSummary::settled_share))},

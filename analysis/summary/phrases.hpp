@@ -46,6 +46,15 @@ inline std::string measure(Measure::Kind kind, double value) {
   return fmt::format(fmt::runtime(kind == Measure::Kind::merit && std::abs(value) < 1e4 ? "{:.4f}" : "{:.3g}"), value);
 }
 
+// A median by a criterion, and the heading of such medians.
+inline std::string cost(Criterion criterion, double value) {
+  return measure(criterion == Criterion::mean_ici ? Measure::Kind::error : Measure::Kind::time, value);
+}
+inline std::string cost_heading(Criterion criterion) {
+  return std::array{"median samples to settle", "median samples to recover",
+                    "median mean_ici"}[static_cast<int>(criterion)];
+}
+
 inline std::string quality(double value) { return std::isnan(value) ? "-" : fmt::format("{:.2f}", value); }
 
 // "with adam"; or, if the sweep names no solvers, "with kicks" and "without kicks".

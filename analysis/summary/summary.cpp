@@ -16,24 +16,41 @@ bool needs_details(const Sweep& sweep, const SummaryOptions& options) {
   return cells < 2;
 }
 
+bool lacks_its_measure(const CellSummary* cell) {
+  return cell->trials > 0 && std::isnan(cell->baseline().median_by(cell->criterion).value +
+                                        cell->challenger().median_by(cell->criterion).value);
+}
+
+std::optional<Criterion> chosen_criterion(const ResultsReader& results, const SummaryOptions& options) {
+  if (options.criterion > Criterion::settled_at && results.sweep().judge() == Judge::held_out)
+    throw InputError("--measure: observations have no known sources, and go by settled_at");
+  return options.criterion ? options.criterion : results.sweep().criterion();
+}
+
 }  // namespace
 
 SweepSummary::SweepSummary(const ResultsReader& results, const SummaryOptions& options)
     : sweep(results.sweep()),
       selection(sweep, options.where, true),
-      all(summarise_cells(results, options.curve_points, needs_details(sweep, options))),
+      all(summarise_cells(results, options.curve_points, needs_details(sweep, options),
+                          chosen_criterion(results, options))),
       chosen(selection.among(all)) {
   std::erase_if(chosen, [&](const CellSummary* cell) { return options.cell.value_or(cell->number) != cell->number; });
   if (chosen.empty()) {
     throw InputError(fmt::format("--cell is {}; use one from 0 to {} that is not excluded", options.cell.value(),
                                  sweep.cell_count() - 1));
   }
+  if (std::ranges::any_of(chosen, lacks_its_measure))
+    throw InputError(
+        "an older icasweep ran some of these trials, and did not record mean_ici; run the sweep into a new file");
   ranking = rank_solvers(sweep, chosen);
   findings = find_findings(results, *this);
   std::ranges::copy_if(chosen, std::back_inserter(listed), [&](const CellSummary* cell) {
     return options.verdict.empty() || verdict_names[static_cast<int>(cell->verdict)] == options.verdict;
   });
-  const std::string usual = sweep.solver_count() > 1 ? "speed_up" : "median_settled_at_samples";
+  const std::string usual = sweep.solver_count() > 1                            ? "speed_up"
+                            : criteria_of(chosen).contains(Criterion::mean_ici) ? "median_mean_ici"
+                                                                                : "median_settled_at_samples";
   if (options.ranks())
     sort_cells(sweep, listed, options.sort.empty() ? usual : options.sort, options.reverse, options.top);
 }

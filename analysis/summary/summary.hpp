@@ -17,6 +17,7 @@ struct SummaryOptions {
   std::string sort;  // a column; empty for the grid's order
   bool reverse = false;
   std::optional<std::int64_t> top;
+  std::optional<Criterion> criterion;  // in place of the sweep's
   int curve_points = 0;
   bool for_table = false;  // whether it is only for text with a line to a cell, which shows few of the statistics
 
@@ -56,7 +57,8 @@ struct SweepSummary {
   // Whether some solver's work is more than its samples, so that both are to be shown.
   bool shows_work() const {
     return std::ranges::any_of(chosen, [](const CellSummary* cell) {
-      return cell->baseline().rereads_samples || cell->challenger().rereads_samples;
+      return cell->criterion == Criterion::settled_at &&
+             (cell->baseline().rereads_samples || cell->challenger().rereads_samples);
     });
   }
 };

@@ -104,11 +104,28 @@ std::string cells_table(const Sweep& sweep, const CellList& cells) {
   }
   add_each("settled", [](Solver solver) { return phrase::percent(solver.settled_share().value); });
   add_each("diverged", [](Solver solver) { return phrase::percent(solver.diverged_share().value); });
-  add_each(in_samples ? "median samples to settle" : "median settled_at", [&](Solver solver) {
-    return phrase::count((in_samples ? solver.median_in_samples() : Estimate(solver.median)).value);
+  const std::set<Criterion> criteria = criteria_of(cells);
+  if (criteria.size() > 1)
+    add("measure",
+        [](const CellSummary& cell) { return std::string(criterion_names[static_cast<int>(cell.criterion)]); });
+  const Criterion only = criteria.size() == 1 ? *criteria.begin() : Criterion::settled_at;
+  const std::string heading = criteria.size() > 1 ? (in_samples ? "its median (times in samples)" : "its median")
+                              : in_samples        ? phrase::cost_heading(only)
+                                                  : fmt::format("median {}", criterion_names[static_cast<int>(only)]);
+  add(heading, [&](const CellSummary& cell) {
+    const auto text_of = [&](Solver solver) {
+      const bool in_updates = !in_samples && cell.criterion != Criterion::mean_ici;
+      return phrase::cost(cell.criterion,
+                          solver.median_by(cell.criterion).value / (in_updates ? solver.batch_size : 1));
+    };
+    return text_of(cell.baseline()) + (paired ? " → " + text_of(cell.challenger()) : "");
   });
-  if (paired) add("speed-up (95%)", [](const CellSummary& cell) { return phrase::speed_up(cell.speed_up); });
-  if (std::ranges::any_of(cells, [](const CellSummary* cell) { return cell->in_work != nullptr; })) {
+  if (paired) {
+    add(criteria.contains(Criterion::mean_ici) ? "gain (95%)" : "speed-up (95%)",
+        [](const CellSummary& cell) { return phrase::speed_up(cell.speed_up); });
+  }
+  if (std::ranges::any_of(
+          cells, [](const CellSummary* cell) { return cell->in_work && cell->criterion == Criterion::settled_at; })) {
     add("in work (95%)", [](const CellSummary& cell) { return phrase::speed_up(cell.work_speed_up()); });
   }
   if (paired)
@@ -157,6 +174,10 @@ std::string cell_in_full(const Sweep& sweep, const CellSummary& cell) {
     }
     ++index;
   }
+  if (cell.criterion == Criterion::time_to_recover) {
+    add("median time_to_recover, samples",
+        [&](Solver solver) { return with_limits(solver.median_by(cell.criterion), phrase::count); });
+  }
   for (std::size_t cluster = 0; cluster < std::max(cell.baseline().details->agreement.quality.size(),
                                                    cell.challenger().details->agreement.quality.size());
        ++cluster) {
@@ -172,12 +193,16 @@ std::string cell_in_full(const Sweep& sweep, const CellSummary& cell) {
   }
   if (cell.solvers.size() == 1) return title + in_columns(rows);
   return title + in_columns(rows) +
-         fmt::format("  Speed-up {}{}. Won {}, lost {}, tied {}; adjusted p {}. Verdict: {}.\n",
-                     phrase::speed_up(cell.speed_up),
-                     cell.in_work ? ", and in work " + phrase::speed_up(*cell.in_work) : "",
-                     count_text(cell.sooner.wins), count_text(cell.sooner.losses), count_text(cell.ties()),
-                     cell.adjusted_p_value < 1e-9 ? "< 1e-9" : fmt::format("= {:.2g}", cell.adjusted_p_value),
-                     verdict_with_notes(cell));
+         fmt::format(
+             "  {} {}{}. Won {}, lost {}, tied {}; adjusted p {}. Verdict: {}.\n",
+             std::array{"Speed-up", "Speed-up of recovery", "Gain in mean_ici"}[static_cast<int>(cell.criterion)],
+             phrase::speed_up(cell.speed_up),
+             cell.in_work && cell.criterion == Criterion::settled_at
+                 ? ", and in work " + phrase::speed_up(*cell.in_work)
+                 : "",
+             count_text(cell.sooner.wins), count_text(cell.sooner.losses), count_text(cell.ties()),
+             cell.adjusted_p_value < 1e-9 ? "< 1e-9" : fmt::format("= {:.2g}", cell.adjusted_p_value),
+             verdict_with_notes(cell));
 }
 
 // Nothing where it would only repeat the cells.
@@ -186,17 +211,21 @@ std::string ranking_table(const SweepSummary& summary) {
   const std::vector<Rank>& ranking = summary.ranking;
   if (ranking.empty() || (sweep.solver_count() <= 2 && ranking.size() == summary.chosen.size() * sweep.solver_count()))
     return "";
-  std::vector<TextRow> rows{{"problem", "solver", "median samples to settle", "median work", "cell", ""}};
+  std::vector<TextRow> rows;
+  std::size_t shown = 0;
   for (const Rank& rank : ranking) {
     if (std::ssize(rows) > screenful / 2 && std::to_string(rank.problem) != rows.back().front()) break;
-    rows.push_back({std::to_string(rank.problem), sweep.solver_name(rank.solver->place), phrase::count(rank.samples()),
-                    phrase::count(rank.work()), rank.flagged() ? "-" : std::to_string(rank.cell->number),
+    if (shown++ == 0 || rank.criterion != (&rank - 1)->criterion)
+      rows.push_back({"problem", "solver", phrase::cost_heading(rank.criterion), "median work", "cell", ""});
+    rows.push_back({std::to_string(rank.problem), sweep.solver_name(rank.solver->place),
+                    phrase::cost(rank.criterion, rank.cost()), phrase::count(rank.work()),
+                    rank.flagged() ? "-" : std::to_string(rank.cell->number),
                     rank.flagged() ? fmt::format("passed over, as in every cell {}", flag_reason(rank.flag))
                                    : phrase::settings(sweep, rank.solver->place)});
   }
   if (!summary.shows_work()) std::ranges::for_each(rows, [](TextRow& row) { row.erase(row.begin() + 3); });
   return "Each solver at its own best settings, best first:\n" + in_columns(rows) +
-         (rows.size() <= ranking.size() ? "--json has the other problems.\n\n" : "\n");
+         (shown < ranking.size() ? "--json has the other problems.\n\n" : "\n");
 }
 
 // Cuts a long list, and says how.

@@ -134,8 +134,13 @@ void write_summary_json(const SweepSummary& summary, TextOutput& out) {
                   {"solver", sweep.solver_name(rank.solver->place)},
                   {"budget", rank.solver->budget},
                   {"flag", flag_names[static_cast<int>(rank.flag)]},
-                  {"median_settled_at_samples", compact_number(rank.samples())},
+                  {"measure", criterion_names[static_cast<int>(rank.criterion)]},
+                  {"median_settled_at_samples", compact_number(rank.median_by(Criterion::settled_at))},
                   {"median_work_to_settle", compact_number(rank.work())}});
+    if (sweep.gives("jump_at"))
+      entry["median_time_to_recover_samples"] = compact_number(rank.median_by(Criterion::time_to_recover));
+    if (sweep.judge() == Judge::known_sources)
+      entry["median_mean_ici"] = single_precision(rank.median_by(Criterion::mean_ici));
     if (rank.flagged()) entry["cell"] = nullptr;
     return entry;
   });

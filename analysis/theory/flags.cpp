@@ -27,11 +27,15 @@ constexpr std::array<std::string_view, 4> flag_remedies{
     "Use a smaller or decaying step, a larger batch_size or a higher threshold.",
 };
 
-RunFlag flag_of(const theory::Separation& separation, const SolverOptions& options, double last_step) {
+RunFlag flag_of(const theory::Separation& separation, const Run& run, double step) {
+  const SolverOptions& options = run.options;
   if (!separation.stable()) return {Flag::unstable, HUGE_VAL};
-  if (last_step >= separation.step_limit()) return {Flag::step_too_large, HUGE_VAL};
+  if (step >= separation.step_limit()) return {Flag::step_too_large, HUGE_VAL};
+  // Under drift, settling is not the question.
+  if (run.problem.drift != 0)
+    return {Flag::none, theory::Tracking(separation, run.problem.drift).trusted_error(step, options.batch_size)};
   const auto d = static_cast<int>(separation.outputs.size());
-  const theory::StationaryNoise noise(separation, last_step, options.batch_size);
+  const theory::StationaryNoise noise(separation, step, options.batch_size);
   const double updates = static_cast<double>(options.iterations) / 2;
   double escapes = noise.escape_probability(options.threshold.value_or(default_threshold(d)), updates);
   if (!options.threshold && default_threshold(d) > default_row_threshold) {
@@ -47,20 +51,29 @@ RunFlag flag_of(const theory::Separation& separation, const SolverOptions& optio
 std::string_view flag_reason(Flag flag) { return flag_reasons.at(static_cast<std::size_t>(flag)); }
 
 bool theory_describes(const Run& run) {
-  return !run.problem.samples && algorithm_of(run.options).like_infomax &&
-         (!run.options.formula || run.options.formula->is_odd_and_continuous());
+  const auto& [problem, options] = run;
+  // The order of the moment that E f(y)² needs, with a margin. A formula may grow at any rate.
+  const double order = options.formula ? 100 : options.score == Score::cubic ? 6.01 : 2;
+  const auto is_too_heavy = [&](const Law& law) { return law.quantiles && law.quantiles->moment_limit() <= order; };
+  return !problem.samples && !problem.is_noisy() && algorithm_of(options).like_infomax &&
+         (!options.formula || options.formula->is_odd_and_continuous()) &&
+         std::ranges::none_of(problem.source_law, is_too_heavy);
+}
+
+double last_step(const SolverOptions& options) {
+  return options.step_size * options.step_decay(std::max<std::int64_t>(1, options.iterations));
 }
 
 RunFlag RunFlagger::operator()(const Run& run) {
   if (!theory_describes(run)) return {};
   const SolverOptions& options = run.options;
-  const double step = options.step_size * options.step_decay(std::max<std::int64_t>(1, options.iterations));
-  const std::tuple asked(step, options.batch_size, options.iterations, options.threshold);
+  const double step = last_step(options);
+  const std::tuple asked(step, options.batch_size, options.iterations, options.threshold, run.problem.drift);
   theory::Model model = theory::model_of(run);
   if (model == model_ && asked == last_asked_) return last_flag_;
   if (model != model_) separation_ = find_separation_(model_ = std::move(model));
   last_asked_ = asked;
-  return last_flag_ = flag_of(separation_, options, step);
+  return last_flag_ = flag_of(separation_, run, step);
 }
 
 void FlagCounts::add(Flag flag, std::int64_t cell) {

@@ -22,7 +22,8 @@ inline constexpr std::string_view no_theory_on_data =
     "the theory assumes independent sources of known laws, and does not apply to recordings";
 
 inline constexpr std::string_view scope_of_theory =
-    "the theory describes infomax and momentum, with a score that is odd and has no jumps";
+    "the theory describes infomax and momentum, with a score that is odd and has no jumps, with no noise or outliers, "
+    "and on sources for which the score has a finite variance";
 
 // Why such a run fails, as a clause with no capital or full stop. Empty for none.
 std::string_view flag_reason(Flag flag);
@@ -30,6 +31,7 @@ std::string_view flag_reason(Flag flag);
 struct RunFlag {
   Flag flag = Flag::none;
   // The mean ICI of a trial that has separated, at the step of the last iteration. Infinite if it cannot stay there.
+  // Under drift it includes the lag, and is unknown where that is too large for the theory.
   double noise_floor = std::numeric_limits<double>::quiet_NaN();
 };
 
@@ -43,11 +45,13 @@ class RunFlagger {
   theory::SeparationFinder find_separation_{theory::Accuracy::quick};
   theory::Model model_;
   theory::Separation separation_;
-  std::tuple<double, std::int64_t, std::int64_t, std::optional<double>> last_asked_;
+  std::tuple<double, std::int64_t, std::int64_t, std::optional<double>, double> last_asked_;
   RunFlag last_flag_;
 };
 
 bool theory_describes(const Run& run);
+// The step by which a run is flagged.
+double last_step(const SolverOptions& options);
 
 // Counts the cells in which some solver has each flag. Give it a cell's runs one after another.
 struct FlagCounts {

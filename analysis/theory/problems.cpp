@@ -38,6 +38,7 @@ std::vector<DistinctProblem> distinct_problems(const Sweep& sweep, const std::ve
       const auto [flag, floor] = flag_run(run);
       problem.in_all.add(Flag::none, cell);
       problem.flagged.add(flag, cell);
+      if (run.problem.drift != 0) problem.tracking_errors[run.options.batch_size][last_step(run.options)] = floor;
       if (!std::isfinite(floor)) continue;
       problem.lowest_floor = std::min(problem.lowest_floor, floor);
       problem.highest_floor = std::max(problem.highest_floor, floor);
@@ -60,11 +61,12 @@ ProblemTheory ProblemSolver::operator()(Place place) {
   result.run = sweep_.run(place);
   const theory::Model& model = result.model = theory::model_of(result.run);
   const int d = model.dimension();
-  result.plain = find_separation_({model.kurtosis, model.score, false, model.formula});
-  result.white = find_separation_({model.kurtosis, model.score, true, model.formula});
+  result.plain = find_separation_({model.laws, model.score, false, model.formula});
+  result.white = find_separation_({model.laws, model.score, true, model.formula});
 
   std::vector<double> angles;
-  for (int degrees = 0; d == 2 && model.whiteness && !model.formula && degrees <= 90; degrees += degrees_per_point) {
+  for (int degrees = 0; d == 2 && model.whiteness && model.has_mean_field() && degrees <= 90;
+       degrees += degrees_per_point) {
     result.degrees.push_back(degrees);
     angles.push_back(degrees * std::numbers::pi / 180);
   }

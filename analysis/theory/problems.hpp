@@ -20,6 +20,8 @@ struct DistinctProblem {
   std::int64_t cells() const { return in_all.cells.front(); }
   double lowest_floor = HUGE_VAL;  // of ICI's noise floors, where they are finite
   double highest_floor = 0;
+  // Under drift, the mean ICI at each batch size and step; not finite where the solver cannot follow closely.
+  std::map<std::int64_t, std::map<double, double>> tracking_errors;
 };
 
 // Of the cells that meet the conditions of --where, in the order of their first cells.
@@ -48,6 +50,7 @@ struct ProblemTheory {
   std::vector<double> contrasts;
 
   const theory::Separation& separation() const { return model.whiteness ? white : plain; }
+  theory::Tracking tracking() const { return {separation(), run.problem.drift}; }
   // λ, for the source at its own variance.
   double scale(const theory::Separation& rule, int source) const {
     return rule.outputs[source].scale / std::sqrt(run.problem.variance_of(source));

@@ -1,7 +1,6 @@
 
 #include "analysis/sweep_json.hpp"
 #include "analysis/theory/problems.hpp"
-#include "icasweep/source_law.hpp"
 
 namespace icasweep {
 namespace {
@@ -43,7 +42,13 @@ Json problem_json(const Sweep& sweep, const DistinctProblem& problem, const Prob
   json["noise_floor"] = std::isfinite(problem.lowest_floor)
                             ? Json{{"lowest", problem.lowest_floor}, {"highest", problem.highest_floor}}
                             : Json();
-  for (const double kurtosis : found.model.kurtosis) json["source_laws"].push_back(SourceLaw(kurtosis).description());
+  for (const auto& [batch_size, errors] : problem.tracking_errors) {
+    const auto [best_step, least_error] = found.tracking().best_step(batch_size);
+    Json entry{{"batch_size", batch_size}, {"best_step", best_step}, {"best_tracking_error", least_error}};
+    for (const auto& [step, error] : errors) entry["steps"].push_back({{"step_size", step}, {"tracking_error", error}});
+    json["tracking"].push_back(std::move(entry));
+  }
+  for (const Law& law : found.model.laws) json["source_laws"].push_back(law.description());
   json["separation"] = {{"plain", rule_json(found, found.plain)}, {"whiteness", rule_json(found, found.white)}};
   json["w_is"] = found.random_mixing ? "W A" : "W";
   json["complete"] = found.complete;

@@ -6,7 +6,6 @@
 
 #include "analysis/summary/phrases.hpp"
 #include "analysis/theory/problems.hpp"
-#include "icasweep/source_law.hpp"
 
 namespace icasweep {
 namespace {
@@ -50,7 +49,7 @@ void write_sources(const ProblemTheory& found, TextOutput& out) {
   const Problem& problem = found.run.problem;
   for (int first = 0, last = 0; first < problem.dimension(); first = last) {
     const auto is_alike = [&](int source) {
-      return problem.kurtosis_of(source) == problem.kurtosis_of(first) &&
+      return found.model.laws[source] == found.model.laws[first] &&
              problem.variance_of(source) == problem.variance_of(first);
     };
     while (last < problem.dimension() && is_alike(last)) ++last;
@@ -60,7 +59,7 @@ void write_sources(const ProblemTheory& found, TextOutput& out) {
       out.print("{:>12}{:>12}", decimal(scale, scale), decimal(rule->outputs[first].kappa));
     }
     if (has_signs) out.print("{:>6}", found.plain.outputs[first].sign > 0 ? "+" : "-");
-    out.print("  {}\n", SourceLaw(problem.kurtosis_of(first)).description());
+    out.print("  {}\n", found.model.laws[first].description());
   }
 }
 
@@ -81,10 +80,31 @@ void write_condition(const theory::Separation& rule, bool whiteness, bool in_use
             decimal(whiteness ? kappa[0] + kappa[1] : (1 + kappa[0]) * (1 + kappa[1])), whiteness ? 0 : 1);
 }
 
+void write_tracking(const DistinctProblem& problem, const ProblemTheory& found, TextOutput& out) {
+  constexpr int most_listed = 12;
+  for (int sizes = 0; const auto& [batch_size, errors] : problem.tracking_errors) {
+    if (++sizes > most_listed) return out.print("  --json has the other batch sizes.\n");
+    const auto [best_step, least_error] = found.tracking().best_step(batch_size);
+    out.print("  At batch_size {}, {}.\n", batch_size,
+              std::isnan(best_step)
+                  ? "the drift is too fast for any step to follow closely"
+                  : fmt::format("the best step under this drift is {:.3g}, with a tracking error (mean_ici) of {:.3g}",
+                                best_step, least_error));
+    for (const auto& [step, error] : errors) {
+      if (std::ssize(errors) > most_listed) break;
+      out.print("    step {:<10.4g}{}\n", step,
+                std::isfinite(error) ? fmt::format("{:.3g}", error)
+                : std::isnan(error)  ? "falls far behind"
+                                     : "unstable");
+    }
+  }
+}
+
 void write_noise(const DistinctProblem& problem, const ProblemTheory& found, TextOutput& out) {
   if (!found.separation().stable()) return;
   out.print("  The mean update is stable for steps below {:.3g}.\n", found.separation().step_limit());
-  if (std::isfinite(problem.lowest_floor)) {
+  write_tracking(problem, found, out);
+  if (std::isfinite(problem.lowest_floor) && problem.tracking_errors.empty()) {
     out.print("  ICI's noise floor is {:.3g}{}; the threshold is {}.\n", problem.lowest_floor,
               problem.highest_floor > problem.lowest_floor ? fmt::format(" to {:.3g}", problem.highest_floor) : "",
               found.run.options.threshold.value_or(default_threshold(found.model.dimension())));
@@ -98,7 +118,9 @@ void write_noise(const DistinctProblem& problem, const ProblemTheory& found, Tex
 std::string scope_of_search(const ProblemTheory& found) {
   const int d = found.model.dimension();
   if (found.complete) return fmt::format("All {} equilibria", found.equilibria.size());
-  if (found.model.formula) return "The separating equilibrium (others are sought only for the built-in scores)";
+  if (!found.model.has_mean_field())
+    return "The separating equilibrium (others are sought only for the built-in scores and the laws of "
+           "source_kurtosis)";
   if (d > theory::max_search_dimension) {
     return fmt::format("The separating equilibrium (others are sought up to {} sources)", theory::max_search_dimension);
   }
@@ -178,9 +200,16 @@ void write_problem_lines(const Sweep& sweep, std::span<const DistinctProblem> pr
         return fixed.name == setting.name && fixed.value.json == setting.value.json;
       });
     });
+    std::string text = settings_text(varied);
+    if (problem.tracking_errors.size() == 1) {
+      const theory::Tracking tracking(rule, sweep.run(problem.first_place).problem.drift);
+      const auto [step, error] = tracking.best_step(problem.tracking_errors.begin()->first);
+      if (!std::isnan(error))
+        text += fmt::format("; the best step is {:.3g}, with a tracking error of {:.3g}", step, error);
+    }
     out.print(row, rule.stable() ? "stable" : "NOT stable", rule.exists() ? decimal(rule.eigenvalues().back()) : "-",
               rule.stable() ? fmt::format("{:.3g}", rule.step_limit()) : "-", problem.cells(),
-              problem.cells() - problem.flagged.cells[static_cast<std::size_t>(Flag::none)], settings_text(varied));
+              problem.cells() - problem.flagged.cells[static_cast<std::size_t>(Flag::none)], text);
   }
   const auto unstable = std::ranges::count_if(problems, [](const DistinctProblem& problem) {
     return problem.flagged.cells[static_cast<std::size_t>(Flag::unstable)] > 0;

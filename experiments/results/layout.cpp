@@ -40,7 +40,7 @@ void for_each_variable(const Sweep& sweep, const std::vector<Measure>& measures,
   const std::vector<Dimension> of_results = slot_dimensions(sweep, {"trial", sweep.trials()});
   visit(std::uint8_t{}, status, "outcome of the trial", of_results);
   for (const Measure& measure : measures) {
-    const char* when = measure.is_count() ? "" : ", at the end";
+    const char* when = measure.name.starts_with("final_") ? ", at the end" : "";
     visit(double{}, std::string(measure.name), std::string(measure.meaning) + when, of_results);
   }
   for (const Trace& trace : sweep.traces())

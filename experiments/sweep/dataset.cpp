@@ -152,10 +152,11 @@ std::optional<Dataset> read_dataset(const Node& sweep, Samples wanted, Reading& 
 }
 
 std::optional<std::string> why_replaced(const Parameter& parameter, const Dataset& dataset) {
-  if (dataset.observed() && parameter.role == Role::problem) {
+  if (dataset.observed() && parameter.role == Role::problem && parameter.name != "sample_order") {
     return "observations are mixed already, from unknown sources; remove it, or give the recording as sources";
   }
   if (parameter.name == "source_kurtosis") return "sources are recorded, and have their own kurtosis; remove it";
+  if (parameter.name == "source_law") return "sources are recorded, and have their own laws; remove it";
   return std::nullopt;
 }
 

@@ -58,6 +58,9 @@ void define_functions(mu::Parser& parser) {
   unary("log10", [](double x) { return logarithm(x, 10); });
   unary("sin", [](double x) { return portable::sin_pi(x / std::numbers::pi); });
   unary("cos", [](double x) { return portable::cos_pi(x / std::numbers::pi); });
+  unary("tan",
+        [](double x) { return portable::sin_pi(x / std::numbers::pi) / portable::cos_pi(x / std::numbers::pi); });
+  unary("sign", [](double x) { return x == 0 || std::isnan(x) ? x : std::copysign(1.0, x); });
   const auto binary = [&](const char* name, mu::fun_type2 function) { parser.DefineFun(name, function); };
   binary("min", [](double a, double b) { return std::isnan(b) ? b : std::min(a, b); });
   binary("max", [](double a, double b) { return std::isnan(b) ? b : std::max(a, b); });

@@ -79,6 +79,9 @@ Variation read_variation(std::size_t index, const Outline& outline, const std::s
   Variation variation;
   if (outline.placements[index]) variation.axis = outline.placements[index]->axis;
   variation.hidden = reading.dataset != nullptr && why_replaced(parameter, *reading.dataset);
+  if (!parameter.switched_by.empty() && !outline.places(parameter.switched_by)) variation.hidden = true;
+  if (parameter.name == "source_kurtosis" && outline.places("source_law") && !outline.placements[index])
+    variation.hidden = true;
   reading.schedules.clear();
   // A formula that only some of the runs use is checked as far as all of them go. The solver checks the rest.
   const bool zipped = variation.axis && outline.axes[*variation.axis].members.size() > 1;
@@ -86,7 +89,8 @@ Variation read_variation(std::size_t index, const Outline& outline, const std::s
   if (!reading.faults.attempt([&] { variation.choices = read_choices(index, outline, reading); }))
     variation.choices.clear();
   const auto add_digest = [&](Choice& choice) {
-    choice.digest = text_digest(parameter.name + '=' + choice.value.json);
+    const bool is_off = !parameter.switched_by.empty() && choice.value.json == parameter.default_json;
+    if (!is_off) choice.digest = text_digest(parameter.name + '=' + choice.value.json);
   };
   std::ranges::for_each(variation.choices, add_digest);
   keep_labels_distinct(variation.choices);
@@ -169,6 +173,28 @@ void check_use(std::size_t index, const Outline& outline, Grid& grid, Faults& fa
                         variation.choices.front().value.json == parameter.default_json;
   if (variation.axis || parameter.is_constant || !harmless)
     refuse(outline.placements[index]->node, choices_of(algorithm, 0).front());
+}
+
+// A parameter that could have no effect is refused, unless it has its default.
+void check_switches(const Outline& outline, const Grid& grid, const Reading& reading) {
+  const auto changed = [&](const std::string& name) {
+    const std::size_t index = *parameter_index(name, grid.table);
+    return outline.placements[index] && std::ranges::any_of(grid.variations[index].choices, [&](const Choice& choice) {
+             return grid.variations[index].axis || choice.value.json != grid.table[index].default_json;
+           });
+  };
+  const auto refuse = [&](const std::string& name, const std::string& reason) {
+    const Node& node = outline.placements[*parameter_index(name, grid.table)]->node;
+    reading.faults.add(fmt::format("{} is given, but {}", node.path, reason));
+  };
+  for (const Parameter& parameter : grid.table) {
+    if (!parameter.switched_by.empty() && !outline.places(parameter.switched_by) && changed(parameter.name))
+      refuse(parameter.name, fmt::format("it does nothing without {}; add that", parameter.switched_by));
+  }
+  if (reading.dataset == nullptr && changed("sample_order"))
+    refuse("sample_order", "drawn samples have no order; give sources or observations, or remove it");
+  if (changed("source_law") && changed("source_kurtosis"))
+    refuse("source_kurtosis", R"(source_law takes its place; remove it, or write a law as {"kurtosis": 3})");
 }
 
 Coordinate coordinate_of(std::size_t parameter, const Grid& grid) {
@@ -325,6 +351,7 @@ Grid read_grid(const Node& sweep, std::vector<Parameter> table, Reading& reading
   for (std::size_t index = 0; index < outline.table.size(); ++index) {
     if (outline.table[index].used_by) check_use(index, outline, grid, faults);
   }
+  check_switches(outline, grid, reading);
   for (const AxisOutline& axis : outline.axes) grid.axes.push_back(make_axis(axis, grid, faults));
   check_dimensions(grid, faults);
   if (reading.dataset != nullptr) {

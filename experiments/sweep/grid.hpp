@@ -41,6 +41,7 @@ struct Sweep::Data {
   std::string name;
   std::uint64_t seed = 1;
   std::int64_t trials = 1000;
+  std::optional<Criterion> criterion;
   std::optional<Dataset> dataset;
   Grid grid;
   bool names_solvers = false;

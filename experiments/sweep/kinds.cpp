@@ -20,25 +20,17 @@ SweepJson named_schema(SweepJson value) {
 }
 
 Choice read_per_source(const Bounds& bounds, const Node& node, Faults& faults) {
-  std::vector<double> numbers;
-  if (!node.json.is_array()) {
-    numbers.push_back(bounds.read(node));
-  } else if (node.json.size() < 2 || node.json.size() > limits::dimension) {
+  const bool is_list = node.json.is_array();
+  if (is_list && (node.json.size() < 2 || node.json.size() > limits::dimension))
     node.refuse("use one number for all sources, or a list with one for each");
-  } else {
-    numbers.resize(node.json.size());
-    for (std::size_t i = 0; i < numbers.size(); ++i) faults.attempt([&] { numbers[i] = bounds.read(node[i]); });
-  }
-  Choice choice = number_choice(numbers.front());
-  if (numbers.size() > 1) choice.least_dimension = choice.most_dimension = static_cast<int>(numbers.size());
-  if (std::ranges::count(numbers, numbers.front()) == std::ssize(numbers)) {
-    numbers.resize(1);
-  } else {
-    const std::string json = fmt::format("[{}]", fmt::join(numbers, ","));
-    const bool is_long = json.size() > longest_list_label;
-    choice.value = {is_long ? fmt::format("{} #{}", abridged(json, 24), short_digest(json)) : json, {}, json};
-    choice.scalar.reset();
-  }
+  std::vector<double> numbers(is_list ? node.json.size() : 1);
+  if (!is_list) numbers.front() = bounds.read(node);
+  for (std::size_t i = 0; is_list && i < numbers.size(); ++i)
+    faults.attempt([&] { numbers[i] = bounds.read(node[i]); });
+  std::vector<Choice> items(numbers.size());
+  std::ranges::transform(numbers, items.begin(), number_choice);
+  Choice choice = list_choice(items);
+  if (choice.scalar) numbers.resize(1);
   choice.datum = std::move(numbers);
   return choice;
 }
@@ -49,6 +41,32 @@ Choice number_choice(double number) {
   const std::string json = number_text(number);
   const bool endless = json.size() > 12;
   return {number, {endless ? fmt::format("{:.6g}", number) : json, number, json}, number};
+}
+
+Choice list_choice(std::span<const Choice> items) {
+  Choice choice = items.front();
+  if (items.size() > 1) choice.least_dimension = choice.most_dimension = static_cast<int>(items.size());
+  if (std::ranges::all_of(items, [&](const Choice& item) { return item.value.json == choice.value.json; }))
+    return choice;
+  std::vector<std::string_view> texts, labels;
+  for (const Choice& item : items) {
+    texts.emplace_back(item.value.json);
+    labels.emplace_back(item.value.number ? item.value.json : item.value.label);
+  }
+  const std::string json = fmt::format("[{}]", fmt::join(texts, ",")),
+                    label = fmt::format("[{}]", fmt::join(labels, ","));
+  const bool is_long = label.size() > longest_list_label;
+  choice.value = {is_long ? fmt::format("{} #{}", abridged(label, 24), short_digest(json)) : label, {}, json};
+  choice.scalar.reset();
+  return choice;
+}
+
+std::string formula_text(const Node& node, std::string_view variable) {
+  std::string text = node.json.is_string() ? node.json.get<std::string>() : "";
+  if (text.empty() || text.size() > limits::formula_length)
+    node.refuse(
+        fmt::format("use a formula in {}, in quotes, of at most {} characters", variable, limits::formula_length));
+  return text;
 }
 
 std::array<std::uint64_t, 2> text_digest(const std::string& text) {

@@ -18,7 +18,8 @@ namespace icasweep {
 
 // A word is held as its index among the allowed words.
 using Datum = std::variant<std::monostate, double, bool, std::size_t, std::vector<double>, Schedule, Eigen::MatrixXd,
-                           RandomMixing, std::shared_ptr<const ScoreFormula>, std::shared_ptr<const PlugIn>>;
+                           RandomMixing, TurnedStart, std::vector<Law>, std::shared_ptr<const ScoreFormula>,
+                           std::shared_ptr<const PlugIn>>;
 
 // One value of one parameter, read and checked.
 struct Choice {
@@ -44,6 +45,7 @@ struct Reading {
   // Of the parameter that is being read, by canonical formula, so that equal formulas share one schedule.
   std::map<std::string, Schedule> schedules{};
   std::map<std::string, std::shared_ptr<const ScoreFormula>> scores{};
+  std::map<std::string, Law> laws{};                          // by canonical JSON
   std::map<std::string, std::shared_ptr<PlugIn>> plug_ins{};  // by digest
   // Only for a sweep that the user has named. One that comes out of a results file must never run code.
   bool compiles = false;
@@ -67,6 +69,10 @@ Kind number_kind(Bounds bounds);
 Kind number_or_null_kind(Bounds bounds, const std::string& label, std::optional<double> scalar);
 Kind batch_size_kind();
 Kind per_source_kind(Bounds bounds);
+// The value of a list with an item for each source. It is that of its first item if they are all alike.
+Choice list_choice(std::span<const Choice> items);
+// The text of a formula in that variable, unchecked.
+std::string formula_text(const Node& node, std::string_view variable);
 Kind flag_kind();
 Kind word_kind(std::span<const std::string_view> words);
 
@@ -75,6 +81,7 @@ Kind kick_times_kind();
 // Is checked as far as the kick times reach, so those must be read first.
 Kind kick_decay_kind();
 
+Kind law_kind();
 Kind score_kind();
 Kind algorithm_kind();
 

@@ -26,6 +26,8 @@ inline constexpr double trace_values = 2.5e8;  // of one run's W over all checkp
 inline constexpr double output_bytes = 1e13;
 inline constexpr int reported_faults = 50;
 inline constexpr std::size_t typed_scores = 200;
+inline constexpr std::size_t source_laws = 1000;
+inline constexpr int mixture_parts = 32;
 inline constexpr std::size_t plug_ins = 32;
 inline constexpr std::size_t plug_in_bytes = 250'000;
 

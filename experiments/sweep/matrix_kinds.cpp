@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::size_t longest_matrix_label = 48;
 const Bounds dimension_bounds = Bounds::count(2, limits::dimension);
+constexpr Bounds angle_bounds{.low = -360, .high = 360};
 constexpr Bounds condition_bounds{.low = 1, .high = limits::condition};
 
 SweepJson rows_schema() {
@@ -33,13 +34,10 @@ SweepJson matrix_object_schema(bool for_mixing) {
   if (for_mixing) {
     forms["rotation"] = described(Bounds().schema(), "Turns two sources anticlockwise by so many degrees.");
     forms["random"] = described(random_mixing_schema(), "A matrix drawn anew for each trial.");
+  } else {
+    forms["angle"] = described(angle_bounds.schema(), "The separating W, turned by so many degrees.");
   }
-  SweepJson one_form;
-  for (const std::string& key : keys_of(forms)) one_form.push_back({{"required", SweepJson::array({key})}});
-  forms["name"] = name_schema();
-  SweepJson schema = object_schema(forms);
-  schema["oneOf"] = one_form;
-  return schema;
+  return one_form_schema(std::move(forms));
 }
 
 Choice sized_choice(Datum datum, std::string label, std::string json, int dimension) {
@@ -116,6 +114,12 @@ Choice read_rotation(const Node& node) {
                       fmt::format(R"({{"rotation":{}}})", degrees), 2);
 }
 
+Choice read_turned_start(const Node& node) {
+  const double degrees = angle_bounds.read(node);
+  return {
+      TurnedStart{degrees}, {fmt::format("angle {}", degrees), {}, fmt::format(R"({{"angle":{}}})", degrees)}, degrees};
+}
+
 Choice read_random_mixing(const Node& node, Faults& faults) {
   static const SweepJson schema = random_mixing_schema();
   node.check_keys(schema, faults);
@@ -132,14 +136,8 @@ Choice read_random_mixing(const Node& node, Faults& faults) {
 Choice read_matrix(const Node& node, const SweepJson& schema, Reading& reading) {
   if (node.json.is_string()) node.refuse(fmt::format(R"(to read a file, write {{"file": {}}})", shown(node.json)));
   if (!node.json.is_object()) return read_rows(node, reading);
-  node.check_keys(schema, reading.faults);
-  std::vector<std::string> forms = keys_of(schema["properties"]);
-  std::erase(forms, "name");
-  const auto given = [&](const std::string& form) { return node.has(form); };
-  if (std::ranges::count_if(forms, given) != 1) {
-    node.refuse(fmt::format("give exactly one of {}", fmt::join(forms, ", ")));
-  }
-  const std::string form = *std::ranges::find_if(forms, given);
+  const std::string form = node.given_form(schema, reading.faults);
+  if (form == "angle") return read_turned_start(node[form]);
   if (form == "file") return read_matrix_file(node, reading);
   if (form == "rotation") return read_rotation(node[form]);
   if (form == "random") return read_random_mixing(node[form], reading.faults);

@@ -47,6 +47,15 @@ void Node::check_keys(const SweepJson& schema, Faults& faults) const {
   }
 }
 
+std::string Node::given_form(const SweepJson& schema, Faults& faults) const {
+  check_keys(schema, faults);
+  std::vector<std::string> forms = keys_of(schema["properties"]);
+  std::erase(forms, "name");
+  const auto given = [&](const std::string& form) { return has(form); };
+  if (std::ranges::count_if(forms, given) != 1) refuse(fmt::format("give exactly one of {}", fmt::join(forms, ", ")));
+  return *std::ranges::find_if(forms, given);
+}
+
 std::string Node::name() const {
   const auto* text = json.get_ptr<const std::string*>();
   if (text == nullptr || text->empty() || text->size() > limits::name_length ||
@@ -100,6 +109,15 @@ SweepJson object_schema(SweepJson properties, const std::vector<std::string>& re
   SweepJson schema{{"type", "object"}, {"additionalProperties", false}};
   if (!required.empty()) schema["required"] = required;
   schema["properties"] = std::move(properties);
+  return schema;
+}
+
+SweepJson one_form_schema(SweepJson forms) {
+  SweepJson one_form;
+  for (const std::string& key : keys_of(forms)) one_form.push_back({{"required", SweepJson::array({key})}});
+  forms["name"] = name_schema();
+  SweepJson schema = object_schema(forms);
+  schema["oneOf"] = one_form;
   return schema;
 }
 

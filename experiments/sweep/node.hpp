@@ -62,6 +62,8 @@ struct Node {
   [[noreturn]] void refuse(std::string_view remedy) const;
   // Throws a Fault unless this is an object, and notes each key that the schema lacks.
   void check_keys(const SweepJson& schema, Faults& faults) const;
+  // The same for a one_form_schema(), and gives the key of the form.
+  std::string given_form(const SweepJson& schema, Faults& faults) const;
   // Reads a name that the user gives to something.
   std::string name() const;
 };
@@ -90,6 +92,8 @@ std::vector<std::string> keys_of(const SweepJson& object);
 
 // Pieces of JSON Schema. The parser takes an object's allowed keys from its schema, so the two cannot disagree.
 SweepJson object_schema(SweepJson properties, const std::vector<std::string>& required = {});
+// An object that has exactly one of these keys, and may have a name.
+SweepJson one_form_schema(SweepJson forms);
 SweepJson list_schema(SweepJson items, std::int64_t least, std::int64_t most);
 SweepJson any_of_schema(const std::vector<SweepJson>& options);
 SweepJson name_schema();

@@ -22,12 +22,37 @@ Parameter problem_parameter(const ProblemParameter& row) {
     row.set(run.problem,
             row.field.index() == 0 ? std::vector{std::get<double>(value)} : std::get<std::vector<double>>(value));
   };
+  const double usual = row.in(Problem()).front();
+  const Kind kind = row.field.index() != 0 ? per_source_kind(bounds)
+                    : usual == never       ? number_or_null_kind(bounds, "none", never)
+                                           : number_kind(bounds);
   return {std::string(row.name),
           std::string(row.doc),
-          number_text(row.in(Problem()).front()),
+          usual == never ? "null" : number_text(usual),
           Role::problem,
-          row.field.index() == 0 ? number_kind(bounds) : per_source_kind(bounds),
-          set};
+          kind,
+          set,
+          {},
+          false,
+          std::string(row.switched_by)};
+}
+
+void add_sample_parameters(std::vector<Parameter>& table) {
+  const auto add = [&](const char* name, const char* doc, const char* usual, Kind kind, auto set) {
+    table.push_back({name, doc, usual, Role::problem, std::move(kind), set, {}, false, name});
+  };
+  const Kind law = law_kind();
+  const auto read_or_null = [law](const Node& node, Reading& reading) {
+    return node.json.is_null() ? Choice{{}, {"none", {}, "null"}} : law.read(node, reading);
+  };
+  add("source_law",
+      R"(In place of source_kurtosis: uniform, gaussian, laplace, exponential, {"student": 5}, {"mixture": ...} or )"
+      R"({"quantile": "u^2"}; or a list with one for each source.)",
+      "null", {read_or_null, any_of_schema({law.schema, SweepJson{{"type", "null"}}}), {}, law.list_depth, law.words},
+      [](const Datum& value, Run& run) { run.problem.source_law = std::get<std::vector<Law>>(value); });
+  add("sample_order", "For recordings: random draws their samples with replacement, and time plays them as they came.",
+      R"("random")", word_kind(sample_order_names),
+      [](const Datum& value, Run& run) { run.problem.sample_order = word_of<SampleOrder>(value); });
 }
 
 void add_algorithm_parameters(std::vector<Parameter>& table) {
@@ -83,10 +108,12 @@ std::vector<Parameter> make_parameters() {
        }},
       {"whiteness", "Whether updates also drive the outputs to unit variance and no correlation.", "false",
        Role::solver, flag_kind(), [](const Datum& value, Run& run) { run.options.whiteness = get<bool>(value); }},
-      {"initial", "W at the start: identity, random (orthogonal), whitening, or a matrix.", R"("identity")",
-       Role::start, initial_kind(),
+      {"initial",
+       R"(W at the start: identity, random (orthogonal), whitening, a matrix, or {"angle": degrees} from separation.)",
+       R"("identity")", Role::start, initial_kind(),
        [](const Datum& value, Run& run) {
          if (const auto* matrix = std::get_if<Eigen::MatrixXd>(&value)) run.options.initial = *matrix;
+         if (const auto* turned = std::get_if<TurnedStart>(&value)) run.options.initial = *turned;
          if (std::holds_alternative<std::size_t>(value)) run.options.initial = word_of<Start>(value);
        }},
       {"max_norm", "After each update, W is scaled back to this Frobenius norm if it is above it. null sets no bound.",
@@ -124,6 +151,7 @@ std::vector<Parameter> make_parameters() {
        "mixed makes the updates in float32 wherever that is safe, and sums W in float64; double uses float64 alone.",
        R"("mixed")", Role::solver, word_kind(precision_names),
        [](const Datum& value, Run& run) { run.options.precision = word_of<Precision>(value); }});
+  add_sample_parameters(table);
   limit_to_algorithms(table);
   return table;
 }
@@ -167,13 +195,15 @@ const AlgorithmFacts& algorithm_in(const Choice& choice) {
 }
 
 std::string suggest_parameter(const std::string& key, ParameterTable table) {
-  if (key == "seed" || key == "trials" || key == "sources" || key == "observations" || key == "solvers") {
+  if (key == "seed" || key == "trials" || key == "sources" || key == "observations" || key == "solvers" ||
+      key == "measure") {
     return "it has one value for the whole sweep, so move it to the top level";
   }
   // What the papers and other programs call them.
   static const std::map<std::string, std::string> synonyms{
       {"A", "mixing"},     {"L", "batch_size"},    {"learning_rate", "step_size"}, {"lr", "step_size"},
-      {"nu", "step_size"}, {"lrate", "step_size"}, {"mixing_matrix", "mixing"},    {"score", "nonlinearity"}};
+      {"nu", "step_size"}, {"lrate", "step_size"}, {"mixing_matrix", "mixing"},    {"score", "nonlinearity"},
+      {"snr", "snr_db"},   {"noise", "snr_db"}};
   const auto synonym = synonyms.find(key);
   return suggest_word(synonym == synonyms.end() ? key : synonym->second, parameter_names(table));
 }

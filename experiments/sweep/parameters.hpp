@@ -18,6 +18,8 @@ struct Parameter {
   std::function<void(const Datum&, Run&)> set;
   std::function<bool(const AlgorithmFacts&)> used_by{};  // if not by every algorithm
   bool is_constant = false;
+  // If it has this, it is part of a sweep only where that parameter is given, and its default changes nothing.
+  std::string switched_by{};
 };
 
 // A value of null leaves the run's default.

@@ -32,7 +32,8 @@ const std::vector<SweepKey>& sweep_keys() {
          return SweepJson{{"type", "integer"}, {"minimum", 0}, {"maximum", UINT64_MAX}};
        }},
       {"trials", "Trials in each cell; 1000 by default.", [] { return trial_count.schema(); }},
-
+      {"measure", "What verdicts and rankings go by; by default, what suits each problem.",
+       [] { return word_kind(criterion_names).schema; }},
       {"sources", "Recordings whose channels are the sources, in place of source_kurtosis.", sources_schema},
       {"observations", "A recording that is mixed already, in place of mixing and the sources' parameters.",
        observations_schema},
@@ -120,6 +121,13 @@ void read_sweep_dataset(const Node& sweep, Samples wanted, Sweep::Data& data, Re
   if (data.dataset) reading.dataset = &*data.dataset;
 }
 
+Criterion read_criterion(const Node& node, Reading& reading) {
+  const auto criterion = Criterion(std::get<std::size_t>(word_kind(criterion_names).read(node, reading).datum));
+  if (criterion != Criterion::settled_at && reading.dataset != nullptr && reading.dataset->observed())
+    node.refuse("observations have no known sources, and go by settled_at; remove it");
+  return criterion;
+}
+
 std::vector<Setting> fixed_settings_of(const Sweep::Data& data) {
   std::vector<Setting> settings;
   if (const auto& dataset = data.dataset) {
@@ -157,7 +165,9 @@ void check_combinations(const Sweep& sweep, const Grid& grid, Faults& faults) {
     return std::ranges::any_of(variation.choices, test) ||
            std::ranges::any_of(variation.own, [&](const auto& own) { return own && test(*own); });
   };
-  if (!may_clash("algorithm", [](const Choice& choice) { return !algorithm_in(choice).like_infomax; }) &&
+  if (!sweep.gives("jump_at") &&
+      !may_clash("initial", [](const Choice& choice) { return std::holds_alternative<TurnedStart>(choice.datum); }) &&
+      !may_clash("algorithm", [](const Choice& choice) { return !algorithm_in(choice).like_infomax; }) &&
       !may_clash("nonlinearity",
                  [](const Choice& choice) { return !std::holds_alternative<std::size_t>(choice.datum); })) {
     return;
@@ -198,6 +208,7 @@ Sweep read_sweep(std::string_view json, const std::filesystem::path& origin, con
   read_sweep_settings(sweep, *data, faults);
   if (wanted == Samples::always) reading.spare_terms = 4'000'000;  // it is about to run
   read_sweep_dataset(sweep, wanted, *data, reading);
+  if (sweep.has("measure")) faults.attempt([&] { data->criterion = read_criterion(sweep["measure"], reading); });
   data->grid = read_grid(sweep, std::move(table), reading);
   for (const Choice& mixing : data->grid.variation("mixing").choices) data->dimensions.insert(mixing.most_dimension);
   if (data->dimensions.empty()) data->dimensions = {2};

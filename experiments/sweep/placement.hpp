@@ -37,6 +37,8 @@ struct Outline {
   std::vector<AxisOutline> axes;
   ParameterTable table;
   std::vector<std::optional<Placement>> placements;  // in its order
+
+  bool places(std::string_view parameter) const { return placements[*parameter_index(parameter, table)].has_value(); }
 };
 
 // The sweep's `fixed` and `grid` must be objects.

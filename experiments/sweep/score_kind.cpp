@@ -108,10 +108,7 @@ std::shared_ptr<const ScoreFormula> compile_score(const std::string& text) {
 }
 
 Choice read_score_formula(const Node& node, Reading& reading) {
-  const std::string text = node.json.is_string() ? node.json.get<std::string>() : "";
-  if (text.empty() || text.size() > limits::formula_length) {
-    node.refuse(fmt::format("use a formula in y, in quotes, of at most {} characters", limits::formula_length));
-  }
+  const std::string text = formula_text(node, "y");
   const std::string canonical = canonical_formula(text);
   if (!reading.scores.contains(canonical)) {
     if (reading.scores.size() >= limits::typed_scores)

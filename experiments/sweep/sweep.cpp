@@ -38,6 +38,7 @@ void visit_parameters(const Grid& grid, Place place, const auto& visit) {
   for (std::size_t index = 0; const Parameter& parameter : grid.table) {
     const Variation& variation = grid.variations[index++];
     if (parameter.role == Role::kick && !kicked) continue;
+    if (variation.hidden && !parameter.switched_by.empty()) continue;
     if (!parameter.used_by || (!variation.hidden && parameter.used_by(algorithm))) visit(parameter, variation);
   }
 }
@@ -67,6 +68,7 @@ Sweep::Sweep(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
 const std::string& Sweep::name() const { return data_->name; }
 std::uint64_t Sweep::seed() const { return data_->seed; }
 std::int64_t Sweep::trials() const { return data_->trials; }
+std::optional<Criterion> Sweep::criterion() const { return data_->criterion; }
 std::int64_t Sweep::most_iterations() const { return *data_->grid.iterations.rbegin(); }
 const std::set<int>& Sweep::dimensions() const { return data_->dimensions; }
 const std::vector<std::shared_ptr<PlugIn>>& Sweep::plug_ins() const { return data_->plug_ins; }
@@ -153,6 +155,8 @@ bool Sweep::is_own(const std::string& parameter) const {
   return parameter_index(parameter, data_->grid.table) &&
          std::ranges::any_of(data_->grid.variation(parameter).own, &std::optional<Choice>::has_value);
 }
+
+bool Sweep::gives(std::string_view parameter) const { return data_->grid.variation(parameter).given; }
 
 bool Sweep::counts_samples() const { return !data_->grid.variation("samples").hidden; }
 

@@ -84,6 +84,10 @@ struct Dataset {
   void set_values(std::vector<float> values);
 };
 
+// What verdicts and rankings go by. Users call it the measure.
+enum class Criterion : std::uint8_t { settled_at, time_to_recover, mean_ici };
+inline constexpr std::array<std::string_view, 3> criterion_names{"settled_at", "time_to_recover", "mean_ici"};
+
 // A validated sweep. Cells are numbered in row-major order over the axes, and made on demand. Cheap to copy, and
 // safe to share between threads.
 class Sweep {
@@ -91,6 +95,8 @@ class Sweep {
   const std::string& name() const;
   std::uint64_t seed() const;
   std::int64_t trials() const;
+  // Unless it is to follow from each problem.
+  std::optional<Criterion> criterion() const;
   std::int64_t most_iterations() const;
   const std::set<int>& dimensions() const;
   int max_dimension() const { return *dimensions().rbegin(); }
@@ -131,6 +137,8 @@ class Sweep {
   Run run(Place place) const;
   // The parameters on which that run depends or, if `own`, those that its solver gives itself.
   std::vector<Setting> settings(Place place, bool own = false) const;
+  // Whether this parameter is in `fixed` or on an axis.
+  bool gives(std::string_view parameter) const;
   // Whether some solver gives itself this parameter.
   bool is_own(const std::string& parameter) const;
   // Whether budgets are given in samples, and not in iterations.

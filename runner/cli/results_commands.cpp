@@ -39,6 +39,15 @@ CLI::App* add_reader(CLI::App& app, const std::string& name, const std::string& 
   return command;
 }
 
+void add_measure_option(CLI::App& command, ResultsArguments& given) {
+  const auto choose = [&given](const std::string& name) {
+    given.criterion = Criterion(std::ranges::find(criterion_names, name) - criterion_names.begin());
+  };
+  command
+      .add_option_function<std::string>("--measure", choose, "What verdicts go by; by default, what suits each problem")
+      ->check(CLI::IsMember(std::vector<std::string>(criterion_names.begin(), criterion_names.end())));
+}
+
 void add_status(CLI::App& app, const SharedResultsArguments& given) {
   CLI::App* command = app.add_subcommand("status", "Shows how far a sweep has got, also during a run");
   command->add_option("results", given->results, "The HDF5 file of results")->required();
@@ -55,6 +64,7 @@ void add_status(CLI::App& app, const SharedResultsArguments& given) {
 void add_summary(CLI::App& app, const SharedResultsArguments& given) {
   CLI::App* command =
       add_reader(app, "summary", "Prints each cell's statistics, and which solver is better where", *given);
+  add_measure_option(*command, *given);
   command->add_option("--cell", given->cell, "Only the cell with this number")->type_name("N")->excludes("--where");
   command->add_option("--verdict", given->verdict, "Only the cells with this verdict")
       ->check(CLI::IsMember(std::vector<std::string>(verdict_names.begin(), verdict_names.end())));
@@ -92,10 +102,11 @@ void add_report(CLI::App& app, const SharedResultsArguments& given) {
       add_reader(app, "report", "Writes the findings and figures as one HTML page that works offline", *given);
   command->add_option("-o,--output", given->output, "The page; by default, the results' name with .html")
       ->type_name("FILE");
+  add_measure_option(*command, *given);
   command->footer("Example:\n  icasweep report results.h5 -o report.html");
   command->callback([given] {
     if (given->output.empty()) (given->output = given->results).replace_extension(".html");
-    const std::string page = report_page(given->results, given->where);
+    const std::string page = report_page(given->results, *given);
     TextOutput out(given->output, "report", page_signature, given->permissions());
     out.write(page);
     out.finish();

@@ -104,7 +104,7 @@ class LawTables {
  public:
   void make(const Run& run, const Backend& backend) {
     const std::size_t known = made_.size();
-    made_.insert(run.problem.source_kurtosis.begin(), run.problem.source_kurtosis.end());
+    for (const Law& law : run.problem.laws()) made_.insert(law);
     std::array<double, 2> seconds{};  // with the making, and without
     for (double& taken : seconds) {
       const double start = thread_cpu_seconds();
@@ -115,13 +115,13 @@ class LawTables {
   }
 
   double seconds_for(std::span<const Family> families) const {
-    std::set<double> laws;
-    for (const Family& family : families) laws.insert(family.source_kurtosis.begin(), family.source_kurtosis.end());
+    std::set<Law> laws;
+    for (const Family& family : families) laws.insert(family.laws.begin(), family.laws.end());
     return seconds_ * static_cast<double>(laws.size()) / static_cast<double>(made_.size());
   }
 
  private:
-  std::set<double> made_;
+  std::set<Law> made_;
   double seconds_ = 0;
 };
 

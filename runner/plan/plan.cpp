@@ -10,7 +10,6 @@
 #include "analysis/theory/flags.hpp"
 #include "experiments/results/results_writer.hpp"
 #include "experiments/text/wording.hpp"
-#include "icasweep/source_law.hpp"
 #include "runner/run/launcher.hpp"
 
 namespace icasweep {
@@ -104,18 +103,22 @@ PlanRows dataset_rows(const Dataset& dataset) {
 }
 
 PlanRows source_rows(const DistinctRuns& runs) {
-  std::set<double> distinct;
-  for (const Family& family : runs.families) {
-    distinct.insert(family.source_kurtosis.begin(), family.source_kurtosis.end());
-  }
-  std::vector<std::optional<double>> shown(distinct.begin(), distinct.end());
-  shorten(shown, std::optional<double>());
+  std::set<Law> distinct;
+  for (const Family& family : runs.families) distinct.insert(family.laws.begin(), family.laws.end());
+  std::vector<std::optional<Law>> shown(distinct.begin(), distinct.end());
+  shorten(shown, std::optional<Law>());
   PlanRows rows;
-  for (const std::optional<double>& kurtosis : shown) {
-    if (kurtosis) {
-      rows.emplace_back(fmt::format("kurtosis {:g}", *kurtosis), SourceLaw(*kurtosis).description());
-    } else {
+  for (const std::optional<Law>& law : shown) {
+    if (!law) {
       rows.emplace_back("...", fmt::format("{} in all", counted(std::ssize(distinct), "law")));
+    } else if (!law->quantiles) {
+      rows.emplace_back(fmt::format("kurtosis {:g}", law->kurtosis), law->description());
+    } else if (law->quantiles->moment_limit() < 4.01) {
+      rows.emplace_back("infinite kurtosis", law->description());
+    } else {
+      const double skewness = std::round(100 * law->quantiles->moment(3)) / 100 + 0.0;
+      rows.emplace_back(fmt::format("kurtosis {:.3g}", law->kurtosis),
+                        fmt::format("{}; skewness {}", law->description(), skewness));
     }
   }
   return rows;

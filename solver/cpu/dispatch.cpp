@@ -24,6 +24,8 @@ namespace icasweep::cpu::HWY_NAMESPACE {
 #include "solver/cpu/target-inl.hpp"
 #include "solver/cpu/memory-inl.hpp"
 #include "solver/cpu/draws-inl.hpp"
+#include "solver/cpu/draw_stream-inl.hpp"
+#include "solver/cpu/disturbance-inl.hpp"
 #include "solver/cpu/samples-inl.hpp"
 #include "solver/cpu/group-inl.hpp"
 #include "solver/judges/held_out-inl.hpp"

@@ -24,6 +24,7 @@ struct alignas(64) Group {
   RunState<Layout> run;
 
   Bits decay_of_lane;
+  Turn<Layout>* turn = nullptr;  // of its trials, if the mixture moves
   std::vector<Watch> more_watches;
   std::array<Member, capacity> members;
   std::array<TrialSummary, capacity> measured;
@@ -34,6 +35,8 @@ struct alignas(64) Group {
   ICA_KERNEL Real decayed_rate(const double* decays) const {
     return run.rate * (decay >= 0 ? splat(decays[decay]) : gather(decays, decay_of_lane));
   }
+
+  ICA_KERNEL Real* present_turn() const { return turn != nullptr ? turn->now() : nullptr; }
 
   void add_kicks(int index, const KickOptions& options) {
     auto alike = kicked.begin();

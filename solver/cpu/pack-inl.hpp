@@ -12,9 +12,12 @@ class Pack {
         cold_rows_(layout, groups_.size() * 2 * layout.size),
         recorder_(job, layout),
         kicker_(job, layout, trials_, recorder_) {
+    for (int part = 0; job.problem().moves() && part < trial_parts(trials_); ++part)
+      turns_.emplace_back(layout, job, trial_part(trials_, part));
     for (std::size_t g = 0; g < groups_.size(); ++g) {
       Group<Layout>& group = groups_[g];
       lay_out(group.run, job.needs, hot_rows_.matrix(), cold_rows_.matrix(), static_cast<int>(g));
+      if (!turns_.empty()) group.turn = &turns_[g % turns_.size()];
       group.run.watched = job.judge == Judge::known_sources;
       if (job.needs.sign_rows > 0) group.run.signs.reset();
       for (int l = 0; l < group.capacity; ++l) {
@@ -41,8 +44,8 @@ class Pack {
     const double operations =
         groups_.size() * d * hot_rows_.matrix().layout.width() * (2 * size + std::min(d, size) + 16);
     const auto stretch = static_cast<std::int64_t>(std::clamp(3e7 / operations, 1.0, longest_stretch));
-    AnyUpdater updater(job_, trials_, groups_.size(), kicker_, decays_);
-    for (Group<Layout>* group : live_) watch_transfer(group->run, splat(0), kicker_.scratch());
+    AnyUpdater updater(job_, trials_, groups_.size(), kicker_, decays_, turns_);
+    for (Group<Layout>* group : live_) watch_transfer(group->run, {0, splat(0)}, kicker_.scratch());
     record();
     while (iteration_ < iterations && !live_.empty()) {
       const std::int64_t start = iteration_;
@@ -114,6 +117,7 @@ class Pack {
   std::vector<Group<Layout>*> live_;
   Rows<Layout> hot_rows_, cold_rows_;
   StepDecays decays_;
+  std::vector<Turn<Layout>> turns_;  // for each part of the trials, if the mixture moves
   Recorder<Layout> recorder_;
   Kicker<Layout> kicker_;
   bool needs_inverse_ = job_.needs.mixing || recorder_.needs_unmixing(trials_.first);

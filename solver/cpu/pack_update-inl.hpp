@@ -26,6 +26,7 @@ struct PackUpdate {
   Rule rule;
   Scratch<Layout> scratch;
   GroupEvents<Layout>* events;
+  bool is_usual = true;  // neither averaged nor turned
 };
 
 template <class AnySize>

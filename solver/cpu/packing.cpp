@@ -14,11 +14,12 @@ constexpr std::int64_t pack_state_bytes = 384 << 10;
 std::int64_t divide_up(std::int64_t count, std::int64_t size) { return (count + size - 1) / size; }
 
 // In units of one vector's update, drawing `lanes` trials' samples costs about 2, and spreading fewer over the lanes
-// 0.3. One vector alone waits for its own results.
-int cheapest_trials(std::int64_t runs, std::int64_t trials, int lanes, int update_lanes) {
+// 0.3. To disturb them costs 1, however few they are. One vector alone waits for its own results.
+int cheapest_trials(std::int64_t runs, std::int64_t trials, int lanes, int update_lanes, bool disturbed) {
   const auto cost = [&](int shared) {
     const double updates = std::max(1.5, static_cast<double>(divide_up(runs * shared, update_lanes)));
-    const double samples = 2.0 * shared / lanes + (shared < lanes ? 0.3 : 0);
+    const double samples =
+        2.0 * shared / lanes + (shared < lanes ? 0.3 : 0) + (disturbed ? divide_up(shared, lanes) : 0);
     return static_cast<double>(divide_up(std::min<std::int64_t>(trials, update_lanes), shared)) * (updates + samples);
   };
   int best = 1;
@@ -40,7 +41,7 @@ PackShape choose_pack_shape(const Family& family, std::size_t runs, std::int64_t
   shape.wide = !family.facts().is_online() || d > largest_lane_dimension ||
                (d > 8 && 2 * run_count * trials <= update_lanes) ||
                (!moments && d * family.batch_size > largest_lane_batch);
-  if (!shape.wide) shape.trials = cheapest_trials(run_count, trials, lanes, update_lanes);
+  if (!shape.wide) shape.trials = cheapest_trials(run_count, trials, lanes, update_lanes, !family.disturbance.empty());
 
   // Enough vectors to make the samples cheap, and few enough to stay in cache. With long batches, an update takes far
   // longer than fetching its run.

@@ -2,7 +2,7 @@
 template <class Layout>
 class Recorder {
  public:
-  Recorder(Job& job, Layout layout) : job_(job), work_(layout, layout.size + 4) {
+  Recorder(Job& job, Layout layout) : job_(job), work_(layout, 2 * layout.size + 4) {
     if (job.judge == Judge::held_out) held_out_.emplace(job.family, layout);
     for (const Trace& trace : job.kept) outputs_.push_back({&trace, job.results.traces[trace.name].data()});
   }
@@ -53,6 +53,7 @@ class Recorder {
         TrialSummary& summary = job_.results.summaries[job_.place(path.first_run + number, trial)] = group.measured[l];
         summary.first_hit = lane(group.run.watch_number(number).first_hit, l);
         summary.settled_at = lane(group.run.watch_number(number).separated_since, l);
+        summary.mean_ici = mean_ici_of(lane(group.run.ici_sum[0], l), summary, job_.family.iterations);
         decide_settling(summary, job_.family.iterations);
         Real work = work_up_to(splat(summary.settled_at), job_.work_per_update(), group.rereadings.data(),
                                group.rereadings.size());
@@ -101,7 +102,12 @@ class Recorder {
   };
 
   ICA_ROUTINE void measure(Group<Layout>& group, std::int64_t iteration, bool in_full) {
-    if (!held_out_) measure_known_sources(group.run.transfer, in_full, NoteInLanes{group}, work_.scratch());
+    if (!held_out_) {
+      Scratch<Layout> scratch = work_.scratch();
+      Real* const turn = group.present_turn();
+      const Matrix<Layout> transfer = turn != nullptr ? turned(group.run.transfer, turn, scratch) : group.run.transfer;
+      measure_known_sources(transfer, in_full, NoteInLanes{group}, scratch);
+    }
     if (held_out_ && group.measured_at != iteration) held_out_->measure(group.run, NoteInLanes{group});
     group.measured_at = iteration;
   }

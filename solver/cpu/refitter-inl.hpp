@@ -3,13 +3,23 @@ class Refitter {
   using Kept = Group<WideLayout>;
 
  public:
-  Refitter(Job& job, TrialRange trials, std::size_t /*groups*/, Kicker<WideLayout>& kicker, StepDecays& /*decays*/)
-      : job_(job), kicker_(kicker), stream_({job.dimension}, job, trials, slice_size) {}
+  Refitter(Job& job, TrialRange trials, std::size_t /*groups*/, Kicker<WideLayout>& kicker, StepDecays& /*decays*/,
+           std::span<Turn<WideLayout>> turns)
+      : job_(job), kicker_(kicker), turns_(turns), stream_({job.dimension}, job, trials, slice_size) {}
 
-  ICA_ROUTINE std::int64_t advance(std::span<Kept* const> live, std::int64_t /*start*/, std::int64_t last) {
+  ICA_ROUTINE std::int64_t advance(std::span<Kept* const> live, std::int64_t start, std::int64_t last) {
     for (const Kept* group : live) last = std::min(last, next_refit(*group));
-    for (Kept* group : live) {
-      if (next_refit(*group) == last) refit(*group, last);
+    for (std::int64_t iteration = start + 1; iteration <= last; ++iteration) {
+      const bool averaged = is_averaged(iteration, job_.family.iterations);
+      if (iteration < last && !averaged && turns_.empty()) continue;  // nothing has changed
+      for (Turn<WideLayout>& turn : turns_) turn.advance_to(iteration);
+      for (Kept* group : live) {
+        if (iteration == last && next_refit(*group) == last) refit(*group, last);
+        const Moment now{iteration, splat(static_cast<double>(iteration)), averaged, nullptr, group->present_turn()};
+        const bool within = now.turn != nullptr ? watch_transfer<true>(group->run, now, kicker_.scratch())
+                                                : watch_transfer(group->run, now, kicker_.scratch());
+        if (!within) kicker_.retire_diverged(*group, iteration);
+      }
     }
     return last;
   }
@@ -38,12 +48,11 @@ class Refitter {
     lane_matrix(run.transfer, 0) = fit.unmixing;
     if (job_.needs.sign_rows > 0) signs() = fit.signs;
     group.rereadings.push_back({splat(work), static_cast<double>(iteration)});
-    if (!watch_transfer(run, splat(static_cast<double>(iteration)), kicker_.scratch()))
-      kicker_.retire_diverged(group, iteration);
   }
 
   Job& job_;
   Kicker<WideLayout>& kicker_;
+  std::span<Turn<WideLayout>> turns_;
   SampleStream<WideLayout> stream_;
   std::vector<double> samples_;
 };

@@ -1,83 +1,26 @@
-// The sources' samples, drawn once for all the runs of a pack.
+// The samples, drawn once for all the runs of a pack.
 
-// In mixed precision a pack may have trials for two vectors of float64. Each part of them has samples of its own.
-inline int trial_parts(TrialRange trials) { return trials.count > lanes ? 2 : 1; }
-inline TrialRange trial_part(TrialRange trials, int part) {
-  return {trials.first + part * lanes, std::min<std::int64_t>(trials.count, lanes)};
-}
-
-// Lane l belongs to trial first + l % count. With fewer trials than lanes, the lanes fall into slots, each of which has
-// every trial once. The slots draw different samples, which are then spread over all lanes.
+// What the updates see: the sources, as any disturbance has changed them.
 template <class Layout>
-struct TrialLanes {
-  Bits trial, own_lane;
-  int count, slots;
-
-  explicit TrialLanes(TrialRange trials)
-      : count(static_cast<int>(trials.count)), slots(Layout::wide ? 1 : lanes / count) {
-    ICA_FOR(l, lanes) lane(own_lane, l) = l % count;
-    trial = own_lane + splat_bits(trials.first);
-  }
-  ICA_KERNEL Real from_slot(Real values, int slot) const {
-    return permute(values, own_lane + splat_bits(slot * count));
-  }
-};
-
-template <class Layout>
-class alignas(64) SampleStream {
-  using Draws = SampleDraws<Layout>;
-
+class SampleStream {
  public:
-  // take() is never asked for more than `most` samples. If a `share` is given, the slots take turns of that many
-  // rounds, and each lane gets only what it has drawn itself.
-  SampleStream(Layout layout, const Job& job, TrialRange trials, int most, int share = 0)
-      : lanes_(trials),
-        draws_(layout, job),
-        spreads_(share == 0 && lanes_.slots > 1),
-        share_(std::max(share, 1)),
-        buffer_(layout, most + Draws::round * lanes_.slots) {
-    ICA_FOR(l, lanes) lane(next_block_, l) = Layout::wide ? 0 : std::int64_t{l / lanes_.count} * share_ * Draws::blocks;
+  // As for a DrawStream. Only undisturbed samples can have a `share`.
+  SampleStream(Layout layout, Job& job, TrialRange trials, int most, int share = 0)
+      : sources_(layout, job.laws, {job.seed, Purpose::sources}, trials, most, share) {
+    if (!job.family.disturbance.empty())
+      disturbance_ = std::make_unique<Disturbance<Layout>>(layout, job, trials, most);
   }
 
-  ICA_KERNEL const TrialLanes<Layout>& trial_lanes() const { return lanes_; }
+  ICA_KERNEL const TrialLanes<Layout>& trial_lanes() const { return sources_.trial_lanes(); }
 
-  // The next `count` samples, one to a row; valid until the next call.
   ICA_KERNEL Matrix<Layout> take(int count) {
-    if (begin_ + count > end_) refill(count);
-    begin_ += count;
-    return buffer_.matrix().from_row(begin_ - count);
+    const Matrix<Layout> sources = sources_.take(count);
+    return disturbance_ ? disturbance_->applied_to(sources, count) : sources;
   }
 
  private:
-  ICA_ROUTINE void refill(int count) {
-    const Matrix<Layout> buffer = buffer_.matrix();
-    copy_rows(buffer, buffer.from_row(begin_), end_ - begin_);
-    end_ -= begin_;
-    begin_ = 0;
-    while (end_ < count) {
-      const Matrix<Layout> drawn = buffer.from_row(end_);
-      draws_.draw(drawn, lanes_.trial, next_block_);
-      if (++rounds_in_turn_ == share_) rounds_in_turn_ = 0;
-      const std::int64_t others = rounds_in_turn_ == 0 ? std::int64_t{lanes_.slots - 1} * share_ : 0;
-      next_block_ = next_block_ + splat_bits((1 + others) * Draws::blocks);
-      end_ += Draws::round * (spreads_ ? lanes_.slots : 1);
-      if (!spreads_) continue;
-      const int vectors = Draws::round * buffer.layout.size;
-      for (int slot = lanes_.slots - 1; slot >= 0; --slot) {
-        ICA_FOR(v, vectors) drawn.data[slot * vectors + v] = lanes_.from_slot(drawn.data[v], slot);
-      }
-    }
-  }
-
-  Bits next_block_;
-  TrialLanes<Layout> lanes_;
-  Draws draws_;
-  bool spreads_;
-  int share_;
-  int rounds_in_turn_ = 0;
-  Rows<Layout> buffer_;
-  int begin_ = 0;
-  int end_ = 0;
+  DrawStream<Layout> sources_;
+  std::unique_ptr<Disturbance<Layout>> disturbance_;
 };
 
 // The moments of one batch after another.
@@ -97,16 +40,17 @@ class alignas(64) MomentStream final : public MomentSource {
   static constexpr int batches_in_turn = SampleDraws<Layout>::round;
 
  public:
-  MomentStream(const Job& job, TrialRange trials)
+  MomentStream(Job& job, TrialRange trials)
       : size_(static_cast<int>(job.family.batch_size)),
         whiteness_(job.family.whiteness),
-        stream_({D}, job, trials, slice_size, size_) {
+        in_turns_(job.family.disturbance.empty()),
+        stream_({D}, job, trials, slice_size, in_turns_ ? size_ : 0) {
     vectors = batch_.vectors(whiteness_);
   }
 
   Real* next() override {
     const TrialLanes<Layout>& trials = stream_.trial_lanes();
-    if (trials.slots == 1) {
+    if (trials.slots == 1 || !in_turns_) {
       batch_.assign(sum_batch(), whiteness_);
       return batch_.cubic[0];
     }
@@ -138,12 +82,13 @@ class alignas(64) MomentStream final : public MomentSource {
   MomentSums<D> turn_[batches_in_turn];
   int size_;
   bool whiteness_;
+  bool in_turns_;
   SampleStream<Layout> stream_;
   int in_turn_ = 0;
   int slot_ = 0;
 };
 
-inline std::unique_ptr<MomentSource> moment_source(const Job& job, TrialRange trials) {
+inline std::unique_ptr<MomentSource> moment_source(Job& job, TrialRange trials) {
   if (job.dimension == 2) return std::make_unique<MomentStream<2>>(job, trials);
   if (job.dimension == 3) return std::make_unique<MomentStream<3>>(job, trials);
   return std::make_unique<MomentStream<4>>(job, trials);
@@ -153,7 +98,7 @@ inline std::unique_ptr<MomentSource> moment_source(const Job& job, TrialRange tr
 template <class Layout>
 class SampleWindow {
  public:
-  SampleWindow(Layout layout, const Job& job, TrialRange trials, std::vector<CacheLine>& memory)
+  SampleWindow(Layout layout, Job& job, TrialRange trials, std::vector<CacheLine>& memory)
       : stream_(layout, job, trials, slice_size), layout_(layout), memory_(memory) {}
 
   StoredWindow<Layout> first(int count) {

@@ -32,6 +32,26 @@ struct Workspace {
   }
 };
 
+template <bool Turned, class Layout, class AnySize>
+ICA_KERNEL void conclude_groups(const PackUpdate<AnySize>& call, Moment now, Layout layout,
+                                WorkingGroup<AnySize>* first, WorkingGroup<AnySize>* end) {
+  for (WorkingGroup<AnySize>* group = first; group != end; ++group) {
+    Workspace<Layout> work;
+    const DueKicks<AnySize> kicks{call.events, group};
+    if (!conclude<Turned>(group->run, now, kicks, work.scratch(layout, call.scratch))) [[unlikely]] {
+      call.events->may_have_diverged(*group);
+    }
+  }
+}
+
+// Out of line, so that the usual update pays nothing for it, and all algorithms share it.
+template <class Layout, class AnySize>
+ICA_ROUTINE void conclude_in_full(const PackUpdate<AnySize>& call, Layout layout, WorkingGroup<AnySize>* first,
+                                  WorkingGroup<AnySize>* end) {
+  if (call.now.turn != nullptr) return conclude_groups<true>(call, call.now, layout, first, end);
+  conclude_groups<false>(call, call.now, layout, first, end);
+}
+
 // `Layout` is `AnySize`, or the same with a fixed size.
 template <class Code, class Layout, class AnySize>
 ICA_ROUTINE void update_groups(const PackUpdate<AnySize>& call) {
@@ -48,12 +68,10 @@ ICA_ROUTINE void update_groups(const PackUpdate<AnySize>& call) {
       Workspace<Layout, typename Code::Algorithm> work;
       update<typename Code::Algorithm>(group->run, rule, batch, now, work.scratch(layout, call.scratch));
     }
-    for (WorkingGroup<AnySize>* group = first; group != end; ++group) {
-      Workspace<Layout> work;
-      if (!conclude(group->run, now, DueKicks<AnySize>{call.events, group}, work.scratch(layout, call.scratch)))
-          [[unlikely]] {
-        call.events->may_have_diverged(*group);
-      }
+    if (call.is_usual) [[likely]] {
+      conclude_groups<false>(call, {now.iteration, now.in_stretch}, layout, first, end);
+    } else {
+      conclude_in_full(call, layout, first, end);
     }
   }
 }

@@ -8,13 +8,15 @@ class Updater final : GroupEvents<Layout> {
   // So many of the pack's groups work as one.
   static constexpr int together = Layout::wide ? 1 : parts;
 
-  Updater(Job& job, TrialRange trials, std::size_t groups, precise::Kicker<KeptLayout>& kicker, StepDecays& decays)
+  Updater(Job& job, TrialRange trials, std::size_t groups, precise::Kicker<KeptLayout>& kicker, StepDecays& decays,
+          std::span<precise::Turn<KeptLayout>> turns)
       : job_(job),
         layout_{job.dimension},
         batch_size_(static_cast<int>(job.family.batch_size)),
         update_(choose_update(job)),
         kicker_(kicker),
         decays_(decays),
+        turns_(turns),
         groups_((groups + together - 1) / together),
         lenders_(groups_.size()),
         hot_rows_(layout_, is_single ? groups_.size() * job.needs.kept_rows(job.dimension) : 0),
@@ -44,7 +46,9 @@ class Updater final : GroupEvents<Layout> {
     last_ = last;
     for (iteration_ = start; iteration_ < last_;) {
       ++iteration_;
-      call.now = {iteration_, splat(static_cast<double>(iteration_ - start)), next_noise()};
+      call.now = {iteration_, splat(static_cast<double>(iteration_ - start)),
+                  is_averaged(iteration_, job_.family.iterations), next_noise(), next_turn()};
+      call.is_usual = !call.now.averaged && call.now.turn == nullptr;
       call.batch = next_batch();
       if (decays_.any()) decay_rates(count);
       update_(call);
@@ -135,6 +139,16 @@ class Updater final : GroupEvents<Layout> {
     return rounded_noise_.matrix().data;
   }
 
+  ICA_KERNEL Real* next_turn() {
+    if (turns_.empty()) return nullptr;
+    PreciseMatrix turn{};
+    for (auto& own : turns_) own.advance_to(iteration_);
+    if (turns_.front().now() == nullptr) return nullptr;
+    ICA_FOR(part, parts) turn.set_part<Layout>(part, turns_[part % turns_.size()].now());
+    narrow_rows(rounded_turn_.matrix(), turn, job_.dimension);
+    return rounded_turn_.matrix().data;
+  }
+
   ICA_KERNEL void decay_rates(std::size_t count) {
     const double* decays = decays_.at(iteration_, job_.family.iterations);
     for (std::size_t index = 0; index < count; ++index) {
@@ -169,6 +183,7 @@ class Updater final : GroupEvents<Layout> {
   UpdateGroups<Layout> update_;
   precise::Kicker<KeptLayout>& kicker_;
   StepDecays& decays_;
+  std::span<precise::Turn<KeptLayout>> turns_;
   std::vector<WorkingGroup<Layout>> groups_;
   std::vector<Lender> lenders_;  // [group]
   // One for each part of the trials.
@@ -177,6 +192,7 @@ class Updater final : GroupEvents<Layout> {
   Rows<Layout> hot_rows_, cold_rows_, scratch_, batch_{layout_, 0};
   precise::AlgorithmNoise<KeptLayout> noise_;
   Rows<Layout> rounded_noise_{layout_, noise_.rows()};
+  Rows<Layout> rounded_turn_{layout_, turns_.empty() ? 0 : layout_.size};
   std::int64_t iteration_ = 0;
   std::int64_t last_ = 0;
 };

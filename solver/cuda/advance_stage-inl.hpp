@@ -25,7 +25,7 @@ class AdvanceStage {
     for (int step = 0; step < launch.length && !state.diverged; ++step) {
       Real local[scratch_rows(D, Chosen()) * D];
       const Scratch<Layout> scratch{{local, {}}, needs.scratch_rows};
-      const Moment now{launch.done + step + 1, splat(step + 1)};
+      const Moment now{launch.done + step + 1, splat(step + 1), is_averaged(launch.done + step + 1, launch.iterations)};
       run.rate = splat(kept.rate * ticks[step].step_decay);
       update<Chosen>(run, rule, batch(launch, own.trial, step), now, scratch);
       if (!conclude(run, now, DueKick{own, state, ticks[step], loan, run, needs}, scratch))
@@ -36,6 +36,7 @@ class AdvanceStage {
     loan.end_watch(run.watch, 0, launch.done);
     for (int more = 1; more < run.watch_count; ++more) loan.end_watch(run.more_watches[more - 1], more, launch.done);
     state.watch = kept.watch;
+    state.ici_sum = kept.ici_sum[0];
     own.state = state;
   }
 

@@ -47,6 +47,7 @@ struct TrialState {
   double transfer[D * D];
   double signs[scalar::SignEstimate<scalar::LaneLayout<int>>::rows * D];
   scalar::Watch watch;
+  double ici_sum;
   // Not bool: padding would be copied without ever having been written.
   int diverged;
   int guided;  // whether it still wants guided kicks

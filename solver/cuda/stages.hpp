@@ -29,8 +29,9 @@ struct StartStage {
       run.watch_number(number) = {thresholds.total, thresholds.row, never, never};
     }
     Workspace<D> work;
-    watch_transfer(run, 0, work.scratch());
+    watch_transfer(run, {0, 0}, work.scratch());
     own.state.watch = run.watch;
+    own.state.ici_sum = 0;
     own.state.diverged = false;
     own.state.attempts = 0;
     own.state.guided = own.path.kick == KickKind::guided;
@@ -152,6 +153,7 @@ struct RecordStage {
       if constexpr (AtEnd) {
         summary.first_hit = run.watch_number(number).first_hit;
         summary.settled_at = run.watch_number(number).separated_since;
+        summary.mean_ici = mean_ici_of(own.state.ici_sum, summary, launch.iterations);
         decide_settling(summary, launch.iterations);
         const Rereading* rereadings =
             own.state.attempts > 0 ? launch.rereadings + thread * GuidedPace::most_attempts : nullptr;

@@ -49,6 +49,7 @@ struct ThreadTrial {
                           .watched = true,
                           .bounds_rows = true,
                           .bounded = path.constants.max_norm != never,
+                          .ici_sum = {held.ici_sum},
                           .max_norm = path.constants.max_norm,
                           .constants = {},
                           .mixing = view<D>(start + D * D),

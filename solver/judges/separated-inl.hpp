@@ -34,10 +34,16 @@ struct OutputPowers {
   }
 
   template <class State>
-  ICA_KERNEL void note_in(State& run, Real iteration, Scratch<Layout> scratch) const {
+  ICA_KERNEL void note_in(State& run, Moment now, Scratch<Layout> scratch) const {
     const Ici found = ici(scratch);
-    note_in(run.watch, found, run.bounds_rows, iteration, scratch);
-    ICA_FOR(more, run.watch_count - 1) note_in(run.more_watches[more], found, run.bounds_rows, iteration, scratch);
+    note_in(run.watch, found, run.bounds_rows, now.in_stretch, scratch);
+    ICA_FOR(more, run.watch_count - 1) note_in(run.more_watches[more], found, run.bounds_rows, now.in_stretch, scratch);
+    if (now.averaged) [[unlikely]] {
+      // An output that holds no source at all makes it NaN, which counts as the worst case.
+      const Real value = found.numerator / found.denominator;
+      const Real worst = splat(largest.layout.size * (largest.layout.size - 1));
+      ICA_FOR(part, parts) run.ici_sum[part] = run.ici_sum[part] + widen(choose(value < worst, value, worst), part);
+    }
   }
 
  private:
@@ -80,10 +86,20 @@ struct OutputPowers {
   }
 };
 
-// Notes the state after so many updates. Returns false if some lane may have diverged.
-template <class State, class Layout>
-ICA_KERNEL bool watch_transfer(State& run, Real iteration, Scratch<Layout> scratch) {
-  const OutputPowers<Layout> powers(scratch.view(run.transfer), scratch);
-  if (run.watched) powers.note_in(run, iteration, scratch);
+// W times the present mixture, given Qᵀ.
+template <class Layout>
+ICA_KERNEL Matrix<Layout> turned(Matrix<Layout> transfer, Real* turn, Scratch<Layout>& scratch) {
+  const auto product = scratch.square();
+  multiply<Product::assign>(product, Matrix<Layout>{turn, transfer.layout}, transfer);
+  return product;
+}
+
+// Notes the state after an update. Returns false if some lane may have diverged.
+template <bool Turned = false, class State, class Layout>
+ICA_KERNEL bool watch_transfer(State& run, Moment now, Scratch<Layout> scratch) {
+  Matrix<Layout> transfer = scratch.view(run.transfer);
+  if constexpr (Turned) transfer = turned(transfer, now.turn, scratch);
+  const OutputPowers<Layout> powers(transfer, scratch);
+  if (run.watched) powers.note_in(run, now, scratch);
   return all_of(powers.bound() < run.size_limit * run.size_limit);
 }

@@ -29,11 +29,11 @@ struct KeptNumber {
   ICA_KERNEL explicit KeptNumber(Real* place) : value(place) {}
   KeptNumber(const KeptNumber&) = delete;
   ICA_KERNEL Real at(int /*row*/, int /*vector*/) const { return *value; }
-  // NOLINTBEGIN(misc-unconventional-assign-operator)
+  // NOLINTBEGIN(misc-unconventional-assign-operator,bugprone-unhandled-self-assignment)
   ICA_KERNEL void operator=(Number number) const { *value = number.value; }
   ICA_KERNEL void operator=(double number) const { *value = splat(number); }
   ICA_KERNEL void operator=(const KeptNumber& other) const { *value = *other.value; }
-  // NOLINTEND(misc-unconventional-assign-operator)
+  // NOLINTEND(misc-unconventional-assign-operator,bugprone-unhandled-self-assignment)
   template <class T>
   ICA_KERNEL void operator+=(const T& change) const {
     *this = *this + change;

@@ -28,11 +28,11 @@ ICA_KERNEL void bound_norm(Transfer<Layout> transfer, Matrix<Layout> inverse_mix
 
 // What follows the update. `kick(iteration)` makes the kicks that are due, if any are. Returns false if some lane may
 // have diverged.
-template <class State, class Layout, class Kick>
+template <bool Turned = false, class State, class Layout, class Kick>
 ICA_KERNEL bool conclude(State& run, Moment now, Kick kick, Scratch<Layout> scratch) {
   kick(now.iteration);
   if (run.bounded) [[unlikely]] {
     bound_norm({scratch.view(run.transfer), run.total}, scratch.view(run.inverse_mixing), run.max_norm, scratch);
   }
-  return watch_transfer(run, now.in_stretch, scratch);
+  return watch_transfer<Turned>(run, now, scratch);
 }

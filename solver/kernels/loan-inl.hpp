@@ -12,6 +12,7 @@ struct Loan {
     run.bounded = run.bounds_rows = false;
     Precise constants[most_constants][parts];
     ICA_FOR(part, parts) {
+      run.ici_sum[part] = kept[part]->ici_sum[0];
       run.bounded = run.bounded || kept[part]->bounded;
       run.bounds_rows = run.bounds_rows || kept[part]->bounds_rows;
       ICA_FOR(number, most_constants) constants[number][part] = kept[part]->constants[number];
@@ -39,6 +40,7 @@ struct Loan {
 
   // V needs no giving back, since it is summed where it is kept.
   ICA_KERNEL void give_back(const RunState<Layout>& run, RunNeeds needs) const {
+    ICA_FOR(part, parts) kept[part]->ici_sum[0] = run.ici_sum[part];
     if constexpr (is_single) {
       widen_rows(matrix(&Kept::state), run.state, needs.state_rows);
       widen_rows(signs(), run.signs.state, needs.sign_rows);

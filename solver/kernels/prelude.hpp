@@ -57,7 +57,7 @@ ICA_KERNEL void check_bound(bool holds) {
 }
 
 // Each use of random numbers has a stream of its own, so that no use can shift another's draws.
-enum class Purpose : std::uint64_t { sources, kicks, mixing, start, algorithm };
+enum class Purpose : std::uint64_t { sources, kicks, mixing, start, algorithm, turn, noise, outliers, place };
 
 // A law as the kernels draw from it. The tail probability t in [2^-32, 1) is cut into octaves and each octave into
 // equal pieces, on which |s| is linear in t. A piece is one word: read as a double it is the intercept, and its low
@@ -68,6 +68,12 @@ struct QuantileTable {
   static constexpr int size = octaves << piece_bits;
 
   const std::uint64_t* pieces = nullptr;
+};
+// That of a law of any shape has s itself, in finer pieces: first below the median, then above it.
+struct TwoSidedTable {
+  static constexpr int piece_bits = 9;
+  static constexpr int side_bits = 5 + piece_bits;
+  static_assert(1 << side_bits == QuantileTable::octaves << piece_bits);
 };
 
 // A size known at compile time; a plain int stands for one that is not.

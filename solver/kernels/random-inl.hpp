@@ -58,14 +58,21 @@ ICA_KERNEL Real uniform_value(Real unit, Real half_width) {
 
 ICA_KERNEL Real tail_probability(Real unit) { return splat(1) - absolute(uniform_value(unit, splat(1))); }
 
-// Which piece of a QuantileTable a draw falls on, and its value there.
+// Which piece of a table a draw falls on, and its value there.
+template <class Table = QuantileTable>
 ICA_KERNEL Bits piece_number(Real unit) {
-  constexpr std::uint64_t first_piece = (1023 - QuantileTable::octaves) << QuantileTable::piece_bits;
-  return shift_right<52 - QuantileTable::piece_bits>(as_bits(tail_probability(unit))) - splat_bits(first_piece);
+  constexpr std::uint64_t first_piece = (1023 - QuantileTable::octaves) << Table::piece_bits;
+  const Bits piece = shift_right<52 - Table::piece_bits>(as_bits(tail_probability(unit))) - splat_bits(first_piece);
+  if constexpr (std::is_same_v<Table, TwoSidedTable>) {
+    return piece | (shift_right<51 - Table::side_bits>(as_bits(unit)) & splat_bits(1 << Table::side_bits));
+  } else {
+    return piece;
+  }
 }
+template <class Table = QuantileTable>
 ICA_KERNEL Real value_on_piece(Real unit, Bits piece) {
-  const Real size = mul_add(as_real(shift_left<32>(piece)), tail_probability(unit), as_real(piece));
-  return with_sign_of(size, uniform_value(unit, splat(1)));
+  const Real value = mul_add(as_real(shift_left<32>(piece)), tail_probability(unit), as_real(piece));
+  return std::is_same_v<Table, TwoSidedTable> ? value : with_sign_of(value, uniform_value(unit, splat(1)));
 }
 
 ICA_KERNEL Real tabulated_value(Real unit, QuantileTable law) {

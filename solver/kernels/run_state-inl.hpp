@@ -1,3 +1,12 @@
+// What all runs share at one update.
+struct Moment {
+  std::int64_t iteration;  // from 1
+  Real in_stretch;         // the same, as the run's watches count
+  bool averaged = false;   // whether it counts towards mean_ici
+  Real* noise = nullptr;   // the algorithm's random matrices
+  Real* turn = nullptr;    // Qᵀ, once the mixture has moved from M to M Q
+};
+
 // When a run was separated, by one pair of Thresholds.
 struct alignas(sizeof(Real)) Watch {
   Real total_limit;
@@ -13,7 +22,7 @@ struct alignas(sizeof(Real)) Watch {
 };
 
 // A run between two updates, or one in each lane. Its back end owns the memory to which it points. The solver iterates
-// on V = W M, with M = A diag(σ), and holds every matrix transposed.
+// on V = W M, with M = A diag(σ) at the start, and holds every matrix transposed.
 template <class Layout>
 struct RunState {
   Watch watch;
@@ -29,6 +38,7 @@ struct RunState {
   bool bounds_rows;
   bool bounded;
 
+  Precise ici_sum[parts];
   Real max_norm;
   Real constants[most_constants];
   Matrix<Layout> mixing;

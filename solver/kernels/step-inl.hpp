@@ -1,9 +1,3 @@
-struct Moment {
-  std::int64_t iteration;  // from 1
-  Real in_stretch;         // the same, as the run's watches count
-  Real* noise = nullptr;   // the algorithm's random matrices
-};
-
 // All that an algorithm sees of a run during one update. Its terms are those of algebra-inl.hpp.
 template <class Chosen, class Layout, class AnyRule, class Batch>
 class Step {

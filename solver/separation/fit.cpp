@@ -17,6 +17,8 @@ Eigen::MatrixXd first_unmixing(const SeparationOptions& options, int d) {
     if (matrix->rows() == d) return *matrix;
     throw InputError(fmt::format("initial is {0} × {0}, but there are {1} components", matrix->rows(), d));
   }
+  if (std::holds_alternative<TurnedStart>(options.solver.initial))
+    throw InputError("initial is an angle, but a recording has no known separating W to turn; use another start");
   const bool random = std::get<Start>(options.solver.initial) == Start::random;
   return random ? random_orthogonal(d, {options.seed}, Purpose::start, 0) : Eigen::MatrixXd::Identity(d, d);
 }

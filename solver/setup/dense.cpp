@@ -1,6 +1,7 @@
 #include "solver/setup/dense.hpp"
 
 #include <cmath>
+#include <utility>
 
 namespace icasweep::dense {
 namespace {
@@ -81,6 +82,33 @@ Eigen::MatrixXd polar_factor(Eigen::MatrixXd matrix) {
     if (change < 1e-9) break;
   }
   return matrix;
+}
+
+// Each squaring of KᵀK leaves less of all but its largest eigenvalue.
+double spectral_norm(const Eigen::MatrixXd& skew) {
+  const Eigen::MatrixXd square = product(skew.transpose(), skew);
+  Eigen::MatrixXd power = square;
+  for (double largest = 0;; power = product(power, power)) {
+    double trace = 0;
+    for (Eigen::Index i = 0; i < power.rows(); ++i) trace += power(i, i);
+    power /= trace;
+    const double before = std::exchange(largest, dot(square.data(), power.data(), square.size()));
+    if (!(largest > before * (1 + 1e-15))) return std::sqrt(largest);
+  }
+}
+
+// Taylor's series for a small part of the angle, which is then doubled.
+Eigen::MatrixXd rotation(const Eigen::MatrixXd& unit, double angle) {
+  int doublings = 0;
+  for (; std::abs(angle) > 0.25; angle /= 2) ++doublings;
+  Eigen::MatrixXd sum = Eigen::MatrixXd::Identity(unit.rows(), unit.rows()), power = sum;
+  double factor = angle;
+  for (int order = 2; std::abs(factor) > 1e-18; factor *= angle / order++) {
+    power = product(power, unit);
+    for (Eigen::Index j = 0; j < unit.cols(); ++j) add_multiple(sum.col(j), factor, power.col(j));
+  }
+  for (; doublings > 0; --doublings) sum = product(sum, sum);
+  return sum;
 }
 
 }  // namespace icasweep::dense

@@ -23,4 +23,8 @@ Eigen::MatrixXd orthonormalised(Eigen::MatrixXd matrix);
 // (M Mᵀ)^(-1/2) M: the orthogonal matrix nearest to M.
 Eigen::MatrixXd polar_factor(Eigen::MatrixXd matrix);
 
+// Both are of a skew matrix; the second is exp(angle × unit), where `unit` has the spectral norm 1.
+double spectral_norm(const Eigen::MatrixXd& skew);
+Eigen::MatrixXd rotation(const Eigen::MatrixXd& unit, double angle);
+
 }  // namespace icasweep::dense

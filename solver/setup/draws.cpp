@@ -24,33 +24,64 @@ void for_each_draw(int row, TrialId id, Purpose purpose, std::int64_t first, Eig
   }
 }
 
-void draw_row(Eigen::MatrixXd& matrix, int row, TrialId id, Purpose purpose, std::int64_t first, QuantileTable law) {
-  for_each_draw(row, id, purpose, first, matrix.cols(),
-                [&](Eigen::Index column, double unit) { matrix(row, column) = scalar::source_value(unit, law); });
+Eigen::MatrixXd gaussian_matrix(int rows, std::int64_t columns, TrialId id, Purpose purpose, std::int64_t first) {
+  Eigen::MatrixXd gaussian(rows, columns);
+  for (int row = 0; row < rows; ++row) {
+    for_each_draw(row, id, purpose, first, columns, [&](Eigen::Index column, double unit) {
+      gaussian(row, column) = scalar::source_value(unit, gaussian_table());
+    });
+  }
+  return gaussian;
 }
 
 }  // namespace
 
 Eigen::MatrixXd random_orthogonal(int dimension, TrialId id, Purpose purpose, int number) {
-  Eigen::MatrixXd gaussian(dimension, dimension);
-  for (int row = 0; row < dimension; ++row) draw_row(gaussian, row, id, purpose, number << 16, gaussian_table());
-  return dense::orthonormalised(std::move(gaussian));
+  return dense::orthonormalised(gaussian_matrix(dimension, dimension, id, purpose, number << 16));
+}
+
+// Of two sources, Z - Zᵀ can be 0, though once in billions of trials.
+Eigen::MatrixXd turn_generator(int dimension, TrialId id) {
+  for (int attempt = 0;; ++attempt) {
+    const Eigen::MatrixXd gaussian = gaussian_matrix(dimension, dimension, id, Purpose::turn, attempt << 16);
+    const Eigen::MatrixXd skew = gaussian - gaussian.transpose();
+    if (!skew.isZero(0)) return skew / dense::spectral_norm(skew);
+  }
 }
 
 Eigen::MatrixXd source_batch(const Problem& problem, TrialId id, std::int64_t iteration, std::int64_t batch_size) {
   Eigen::MatrixXd batch(problem.dimension(), batch_size);
   const std::int64_t first = (iteration - 1) * batch_size;
-  if (problem.samples) {
-    for_each_draw(0, id, Purpose::sources, first, batch_size, [&](Eigen::Index column, double unit) {
-      batch.col(column) = Eigen::VectorXf::Map(problem.samples->drawn(unit), batch.rows()).cast<double>();
+  const auto copy = [&](Eigen::Index column, double unit, std::int64_t later = 0) {
+    batch.col(column) = Eigen::VectorXf::Map(problem.samples->drawn(unit, later), batch.rows()).cast<double>();
+  };
+  if (problem.samples && problem.sample_order == SampleOrder::time) {
+    for_each_draw(0, id, Purpose::place, 0, 1, [&](Eigen::Index, double unit) {
+      for (Eigen::Index column = 0; column < batch_size; ++column) copy(column, unit, first + column);
     });
-    return batch;
-  }
-  for (int source = 0; source < batch.rows(); ++source) {
-    const Quantiles law(problem.kurtosis_of(source));
-    draw_row(batch, source, id, Purpose::sources, first, law.table());
+  } else if (problem.samples) {
+    for_each_draw(0, id, Purpose::sources, first, batch_size, copy);
+  } else {
+    const SourceTables tables(problem.laws());
+    for (int source = 0; source < batch.rows(); ++source) {
+      const std::uint64_t* pieces = tables.table_of[source] == 0 ? nullptr : &tables.pieces[tables.table_of[source]];
+      for_each_draw(source, id, Purpose::sources, first, batch_size, [&](Eigen::Index column, double unit) {
+        using namespace scalar;
+        batch(source, column) = tables.two_sided
+                                    ? value_on_piece<TwoSidedTable>(unit, pieces[piece_number<TwoSidedTable>(unit)])
+                                    : source_value(unit, {pieces});
+      });
+    }
   }
   return batch;
+}
+
+NoiseDraws noise_draws(int dimension, TrialId id, std::int64_t iteration, std::int64_t batch_size) {
+  const std::int64_t first = (iteration - 1) * batch_size;
+  NoiseDraws draws{gaussian_matrix(dimension, batch_size, id, Purpose::noise, first), Eigen::RowVectorXd(batch_size)};
+  for_each_draw(0, id, Purpose::outliers, first, batch_size,
+                [&](Eigen::Index column, double unit) { draws.uniform[column] = unit - 1; });
+  return draws;
 }
 
 Eigen::MatrixXd kick_noise(KickNoise noise, int dimension, TrialId id, std::int64_t kick) {

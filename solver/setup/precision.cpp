@@ -74,6 +74,9 @@ bool float32_is_safe(const Run& run, const Family& family) {
   if (!mixing.has_ordinary_scale() || !start.has_ordinary_scale()) return false;
   if (options.max_norm && *options.max_norm * mixing.typical < 1 / largest_scale) return false;
   if (options.kick && options.kick->size * std::max(1.0, mixing.typical) > largest_scale * largest_scale) return false;
+  // The updates see the noise through M⁻¹.
+  if (problem.is_noisy() && noise_levels(problem).of_outliers * mixing.typical / mixing.least > largest_scale)
+    return false;
   // Covariances have the square of it.
   const double condition = start.typical / start.least;
   return (facts.equivariant && !facts.weights_by_score ? condition : condition * condition) <= largest_condition;

@@ -18,6 +18,19 @@ inline double divergence_limit(const Eigen::MatrixXd& start) {
   return 1e8 * std::max(1.0, start.cwiseAbs().maxCoeff());
 }
 
+// As Family::disturbance.
+std::vector<double> disturbance_key(const Problem& problem);
+
+// The standard deviations of the sensors' noise, over the root of their mean signal power.
+struct NoiseLevels {
+  double usual;
+  double of_outliers;
+};
+NoiseLevels noise_levels(const Problem& problem);
+
+// The scale of each output at the separating equilibrium; NaN if there is none.
+Eigen::VectorXd separating_scales(const Problem& problem, const SolverOptions& options);
+
 // The matrices with which a trial begins. The solver works on V = W M, where M = A diag(σ).
 class TrialStart {
  public:
@@ -26,6 +39,8 @@ class TrialStart {
   const Eigen::MatrixXd& mixing() const { return mixing_; }      // M
   const Eigen::MatrixXd& transfer() const { return transfer_; }  // V
   const Eigen::MatrixXd& inverse_mixing();                       // made when first asked for
+  // M⁻¹, times the root of the sensors' mean signal power.
+  Eigen::MatrixXd from_sensors();
 
   double size_limit() const { return size_limit_; }
 
@@ -42,11 +57,17 @@ class TrialStarts {
 
   // The first run that starts as this one does, and whether that is anew in each trial.
   std::size_t first_alike(std::size_t run) const { return first_alike_[run]; }
-  bool varies(std::size_t run) const;
+  bool varies(std::size_t run) const { return start_varies(runs_[run].problem, runs_[run].options); }
 
-  // Valid until forget_trials().
+  // By which the mixture is multiplied before each update, and at the jump. A tile's runs share them.
+  struct Turns {
+    Eigen::MatrixXd drift, jump;
+  };
+
+  // Both are valid until forget_trials().
+  const Turns& turns(std::int64_t trial);
   TrialStart& of(std::size_t run, std::int64_t trial);
-  void forget_trials() { by_trial_.clear(); }
+  void forget_trials() { by_trial_.clear(), turns_.clear(); }
 
  private:
   std::span<const Run> runs_;
@@ -54,6 +75,7 @@ class TrialStarts {
   std::vector<std::size_t> first_alike_;
   std::map<std::size_t, TrialStart> constant_;
   std::map<std::pair<std::size_t, std::int64_t>, TrialStart> by_trial_;
+  std::map<std::int64_t, Turns> turns_;
 };
 
 }  // namespace icasweep

@@ -32,7 +32,10 @@ void require_allowed(const ProblemParameter& parameter, const Problem& problem) 
     throw InputError(fmt::format("{} has {} entries; give one, or one for each of {} sources", parameter.name,
                                  values.size(), problem.dimension()));
   }
-  for (const double value : values) require_within(parameter.name, value, parameter.low, parameter.high);
+  static const Problem defaults;
+  for (const double value : values) {
+    if (value != parameter.in(defaults).front()) require_within(parameter.name, value, parameter.low, parameter.high);
+  }
 }
 
 void require_known_constants(const SolverOptions& options) {
@@ -62,6 +65,8 @@ void require_usable_samples(const Problem& problem) {
   if (problem.judge() == Judge::held_out && !unmixed) {
     throw InputError("held-out samples are observations; use the identity for mixing, and 1 for source_variance");
   }
+  if (problem.judge() == Judge::held_out && (problem.is_noisy() || problem.moves()))
+    throw InputError("held-out samples are observations, to which no noise, drift or jump can be added");
 }
 
 }  // namespace
@@ -92,6 +97,19 @@ std::string why_senseless(const Problem& problem, const SolverOptions& options) 
     return fmt::format("{} keeps a matrix for each output, and so takes at most {} sources", facts.name,
                        limits::dimension_cubed);
   }
+  if (problem.jump_at != never &&
+      problem.updates_before_jump(options.batch_size) >= static_cast<double>(latest_settling(options.iterations))) {
+    return fmt::format(
+        "jump_at is {}, which is not before the last tenth of the run's {} samples; use an earlier jump or a "
+        "larger budget",
+        problem.jump_at, options.iterations * options.batch_size);
+  }
+  if (std::holds_alternative<TurnedStart>(options.initial)) {
+    if (problem.judge() == Judge::held_out)
+      return "observations have no known separating W to turn; use another initial";
+    if (options.formula && !separating_scales(problem, options).allFinite())
+      return "its score has no separating equilibrium to turn; use whiteness, or another initial";
+  }
   if (facts.is_online()) return "";
   if (options.kick) {
     return fmt::format(
@@ -115,12 +133,19 @@ void validate(const Run& run) {
     require_square("mixing", std::get<Eigen::MatrixXd>(problem.mixing), d);
   }
   for (const ProblemParameter& parameter : problem_parameters) require_allowed(parameter, problem);
+  if (problem.source_law.size() > 1 && std::ssize(problem.source_law) != d)
+    throw InputError(fmt::format("source_law has {} entries; give one, or {}", problem.source_law.size(), d));
+  for (const Law& law : problem.source_law) {
+    if (!law.quantiles) require_within("a law's kurtosis", law.kurtosis, -2, limits::kurtosis);
+  }
   if (problem.samples) require_usable_samples(problem);
 
   require_within("step_size", options.step_size, 0, largest_double);
   require_within("iterations", options.iterations, 0, limits::iterations);
   require_within("batch_size", options.batch_size, 1, std::min(limits::batch_size, limits::batch_values / d));
   if (const auto* initial = std::get_if<Eigen::MatrixXd>(&options.initial)) require_square("initial", *initial, d);
+  if (const auto* turned = std::get_if<TurnedStart>(&options.initial))
+    require_within("the initial angle", turned->degrees, -360, 360);
   if (options.max_norm) require_within("max_norm", *options.max_norm, 0, largest_double);
   if (options.threshold) require_within("threshold", *options.threshold, 0, largest_double);
   require_known_constants(options);

@@ -17,7 +17,7 @@ double knot_position(int index) {
 }  // namespace
 
 CharacteristicFunction::CharacteristicFunction(double kurtosis) : knots_(knot_intervals + 1) {
-  const LawRule law(kurtosis, Accuracy::full);
+  const LawRule law({kurtosis}, Accuracy::full);
   for (const auto& [s, weight] : law.nodes()) {
     if (weight * (1 + s * s) < 1e-13) continue;
     for (int index = 0; index <= knot_intervals; ++index) {

@@ -19,7 +19,7 @@ std::vector<Eigen::MatrixXd> neighbours(const Model& model, const Eigen::MatrixX
     for (int j = 0; j < i; ++j) {
       Eigen::MatrixXd& other_outputs = copy();
       other_outputs.row(i).swap(other_outputs.row(j));
-      if (model.kurtosis[i] != model.kurtosis[j]) continue;
+      if (model.laws[i] != model.laws[j]) continue;
       Eigen::MatrixXd& other_sources = copy();
       other_sources.col(i).swap(other_sources.col(j));
     }

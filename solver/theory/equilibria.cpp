@@ -56,8 +56,8 @@ Equilibrium mixing_equilibrium(const Model& model, const MeanField& field, const
 Eigen::MatrixXd cubic_pair_mixture(const Model& model) {
   Eigen::MatrixXd transfer = plane_rotation(2, 0, 1, std::numbers::pi / 4);
   if (model.whiteness) return transfer;
-  const double r = 3 / std::sqrt((model.kurtosis[0] + 3) * (model.kurtosis[1] + 3));
-  for (int j = 0; j < 2; ++j) transfer.col(j) *= std::pow((model.kurtosis[j] + 3) * (1 + r) / 2, -0.25);
+  const double r = 3 / std::sqrt((model.laws[0].kurtosis + 3) * (model.laws[1].kurtosis + 3));
+  for (int j = 0; j < 2; ++j) transfer.col(j) *= std::pow((model.laws[j].kurtosis + 3) * (1 + r) / 2, -0.25);
   return transfer;
 }
 
@@ -119,7 +119,7 @@ bool same_kind(const Equilibrium& one, const Equilibrium& other) {
 Equilibria find_equilibria(const Model& model) {
   if (!SeparationFinder()(model).exists()) return {};
   Equilibria found{{separating_equilibrium(model)}};
-  if (model.dimension() > max_search_dimension || model.formula) return found;
+  if (model.dimension() > max_search_dimension || !model.has_mean_field()) return found;
   const MeanField field(model);
   if (model.dimension() == 2 && model.score == Score::cubic) {
     found.kinds.push_back(mixing_equilibrium(model, field, cubic_pair_mixture(model)));

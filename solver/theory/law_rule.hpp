@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "icasweep/quantile_law.hpp"
+
 namespace icasweep::theory {
 
 // The value is the number of nodes to a unit of the tanh-sinh variable.
@@ -12,25 +14,23 @@ enum class Accuracy : std::uint8_t { quick = 6, full = 32 };
 // A quadrature rule for the expectation of an even function of a source.
 class LawRule {
  public:
-  struct Node {
-    double magnitude;
-    double weight;
-  };
+  using Node = QuantileLaw::Node;
 
-  LawRule(double kurtosis, Accuracy accuracy);
+  LawRule(const Law& source, Accuracy accuracy);
 
-  double kurtosis() const { return kurtosis_; }
+  double kurtosis() const { return law_.kurtosis; }
+  bool is_gaussian() const { return law_ == Law{0}; }
   const std::vector<Node>& nodes() const { return nodes_; }
 
   template <class Function>
   double mean(Function function) const {
     double sum = 0;
-    for (const Node& node : nodes_) sum += node.weight * function(node.magnitude);
+    for (const Node& node : nodes_) sum += node.weight * function(node.value);
     return sum;
   }
 
  private:
-  double kurtosis_;
+  Law law_;
   std::vector<Node> nodes_;
 };
 

@@ -34,8 +34,10 @@ const Frequencies& frequencies() {
 }  // namespace
 
 MeanField::MeanField(Model model) : model_(std::move(model)) {
+  kurtosis_.resize(model_.dimension());
+  std::ranges::transform(model_.laws, kurtosis_.begin(), &Law::kurtosis);
   if (model_.score == Score::cubic) return;
-  for (const double kurtosis : model_.kurtosis) laws_.try_emplace(kurtosis, kurtosis);
+  for (const double kurtosis : kurtosis_) laws_.try_emplace(kurtosis, kurtosis);
 }
 
 // With a gain of 1, -log q(y) = ∫ (1 - cos ωy) spectrum(ω) / ω dω over ω > 0, and E cos ωy = Π_j ψ_j(ω weights_j).
@@ -52,7 +54,7 @@ MeanField::Moments MeanField::bounded_moments(const Eigen::RowVectorXd& weights,
   Eigen::ArrayXXd derivative(omega.size(), d);  // of the product, by the argument of its factor j
   Eigen::ArrayXd product = Eigen::ArrayXd::Ones(omega.size());
   for (int j = 0; j < d; ++j) {
-    const CharacteristicFunction& psi = laws_.at(model_.kurtosis[j]);
+    const CharacteristicFunction& psi = laws_.at(kurtosis_[j]);
     for (Eigen::Index node = 0; node < omega.size(); ++node) {
       const auto point = psi(omega[node] * weights[j]);
       value(node, j) = point.value;
@@ -77,8 +79,7 @@ MeanField::Moments MeanField::bounded_moments(const Eigen::RowVectorXd& weights,
 MeanField::Moments MeanField::moments(const Eigen::RowVectorXd& weights, std::optional<double> sign) const {
   const double variance = weights.squaredNorm();
   if (model_.score == Score::cubic) {
-    const Eigen::Map<const Eigen::RowVectorXd> kurtosis(model_.kurtosis.data(), model_.dimension());
-    Moments result{3 * variance * weights + (kurtosis.array() * weights.array().cube()).matrix()};
+    Moments result{3 * variance * weights + (kurtosis_.array() * weights.array().cube()).matrix()};
     result.energy = result.correlation.dot(weights) / 4;
     return result;
   }

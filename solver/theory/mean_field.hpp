@@ -35,6 +35,7 @@ class MeanField {
   Eigen::MatrixXd gradient(const Eigen::MatrixXd& transfer, const Eigen::MatrixXd& correlation) const;
 
   Model model_;
+  Eigen::RowVectorXd kurtosis_;
   std::map<double, CharacteristicFunction> laws_;  // by kurtosis
 };
 

@@ -64,7 +64,7 @@ class Velocity {
 std::vector<Eigen::MatrixXd> mean_flow(const Run& run, TrialId id, std::span<const std::int64_t> checkpoints) {
   namespace odeint = boost::numeric::odeint;
   const int d = run.problem.dimension();
-  if (d > max_flow_dimension || run.options.formula) return {};
+  if (d > max_flow_dimension || !model_of(run).has_mean_field()) return {};
   const Frame frame(run.problem, id);
   const Eigen::MatrixXd initial = initial_unmixing(run.problem, run.options, id);
   const std::optional<double> bound = run.options.max_norm;

@@ -9,10 +9,7 @@ namespace icasweep::theory {
 
 Model model_of(const Run& run) {
   if (run.problem.samples) throw std::invalid_argument("theory needs sources that follow a law, not recorded ones");
-  Model model{std::vector<double>(run.problem.dimension()), run.options.score, run.options.whiteness,
-              run.options.formula};
-  for (int source = 0; source < model.dimension(); ++source) model.kurtosis[source] = run.problem.kurtosis_of(source);
-  return model;
+  return {run.problem.laws(), run.options.score, run.options.whiteness, run.options.formula};
 }
 
 Eigen::MatrixXd scaled_mixing(const Problem& problem, TrialId id) { return TrialStart(problem, {}, id).mixing(); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <compare>
 #include <vector>
 
@@ -10,13 +11,16 @@ namespace icasweep::theory {
 
 // The update is equivariant: in terms of the transfer P = W A diag(σ), the mean flow depends on these alone.
 struct Model {
-  std::vector<double> kurtosis;  // one for each source
+  std::vector<Law> laws;  // one for each source
   Score score = Score::cubic;
   bool whiteness = false;
-  // Of a typed score, only the separating equilibrium is studied.
   std::shared_ptr<const ScoreFormula> formula{};
 
-  int dimension() const { return static_cast<int>(kurtosis.size()); }
+  int dimension() const { return static_cast<int>(laws.size()); }
+  // Of a typed score, or of a law with quantiles of its own, only the separating equilibrium is studied.
+  bool has_mean_field() const {
+    return !formula && std::ranges::none_of(laws, [](const Law& law) { return law.quantiles != nullptr; });
+  }
   // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the 0 of a three-way comparison for a pointer
   auto operator<=>(const Model&) const = default;
 };

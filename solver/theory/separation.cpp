@@ -39,15 +39,13 @@ double equilibrium_scale(const LawRule& law, const ScoreForm& f) {
   return boost::math::tools::bracket_and_solve_root(residual, 1.5, 2.0, true, exact, evaluations).first;
 }
 
-Output output_by_quadrature(const LawRule& law, const Model& model) {
-  const auto& [kurtoses, score, whiteness, formula] = model;
-  // For these families of laws, the statistic that sets the extended sign has the kurtosis's sign at every scale.
-  const int sign = score == Score::extended && law.kurtosis() < 0 ? -1 : 1;
+Output output_by_quadrature(const LawRule& law, const Model& model, int sign = 1) {
+  const auto& [laws, score, whiteness, formula] = model;
   const ScoreForm f = formula ? ScoreForm{score, 0, 1, formula.get()} : score_form(score, sign);
   Output output{.scale = whiteness ? 1 : equilibrium_scale(law, f), .sign = sign};
   if (std::isnan(output.scale)) return {output.scale, sign, output.scale, output.scale};
-  for (const auto& [magnitude, weight] : law.nodes()) {
-    const double y = output.scale * magnitude;
+  for (const auto& [source, weight] : law.nodes()) {
+    const double y = output.scale * source;
     const double value = f.value(y);
     const double slope = f.slope(y);
     output.slope += weight * slope;
@@ -59,9 +57,10 @@ Output output_by_quadrature(const LawRule& law, const Model& model) {
   if (whiteness) output.scale_rate = 2;
   const double variance = output.scale * output.scale;
   // Stein's identity makes κ vanish for a Gaussian; quadrature would leave it a sign.
-  if (law.kurtosis() == 0) output.slope = output.correlation / variance;
-  output.kappa = law.kurtosis() == 0 ? 0 : output.slope * variance - output.correlation;
-  return output;
+  if (law.is_gaussian()) output.slope = output.correlation / variance;
+  output.kappa = law.is_gaussian() ? 0 : output.slope * variance - output.correlation;
+  // The extended score starts with +, and the statistic that turns its sign is this κ.
+  return score == Score::extended && sign > 0 && output.kappa < 0 ? output_by_quadrature(law, model, -1) : output;
 }
 
 // F_ij = f(y_i) y_j
@@ -124,20 +123,20 @@ double Separation::contrast() const {
   return sum;
 }
 
-const Output& SeparationFinder::output(double kurtosis, const Model& model) {
-  const std::tuple key{kurtosis, model.score, model.whiteness, model.formula};
+const Output& SeparationFinder::output(const Law& source, const Model& model) {
+  const std::tuple key{source, model.score, model.whiteness, model.formula};
   if (const auto known = outputs_.find(key); known != outputs_.end()) return known->second;
-  const LawRule& law = rules_.try_emplace(kurtosis, kurtosis, accuracy_).first->second;
+  const LawRule& law = rules_.try_emplace(source, source, accuracy_).first->second;
   return outputs_[key] =
              model.score == Score::cubic ? cubic_output(law, model.whiteness) : output_by_quadrature(law, model);
 }
 
 Separation SeparationFinder::operator()(const Model& model) {
   Separation separation;
-  std::map<double, std::vector<int>> sources_by_law;
+  std::map<Law, std::vector<int>> sources_by_law;
   for (int source = 0; source < model.dimension(); ++source) {
-    separation.outputs.push_back(output(model.kurtosis[source], model));
-    sources_by_law[model.kurtosis[source]].push_back(source);
+    separation.outputs.push_back(output(model.laws[source], model));
+    sources_by_law[model.laws[source]].push_back(source);
   }
   const auto add_pair = [&](int one, int other, std::size_t count) {
     const auto [i, j] = std::minmax(one, other);

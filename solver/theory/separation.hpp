@@ -62,13 +62,13 @@ class SeparationFinder {
   explicit SeparationFinder(Accuracy accuracy = Accuracy::full) : accuracy_(accuracy) {}
 
   Separation operator()(const Model& model);
+  // Of a source of that law, under the model's score and rule.
+  const Output& output(const Law& source, const Model& model);
 
  private:
-  const Output& output(double kurtosis, const Model& model);
-
   Accuracy accuracy_;
-  std::map<double, LawRule> rules_;
-  std::map<std::tuple<double, Score, bool, std::shared_ptr<const ScoreFormula>>, Output> outputs_;
+  std::map<Law, LawRule> rules_;
+  std::map<std::tuple<Law, Score, bool, std::shared_ptr<const ScoreFormula>>, Output> outputs_;
 };
 
 // How ICI wanders at a stable separation under a constant step: the stationary state of the linearised update, in
@@ -93,6 +93,25 @@ class StationaryNoise {
   };
   std::vector<Mode> modes_;
   double floor_ = 0;
+};
+
+// The mean ICI of a solver that follows a drifting mixture closely: the noise floor, and what it lags behind.
+class Tracking {
+ public:
+  Tracking(Separation separation, double drift);
+
+  // The separation must be stable at this step. Gives NaN where the lag is so large that the linearised update is off
+  // by about a tenth.
+  double trusted_error(double step_size, std::int64_t batch_size) const;
+  // The step of the least error, and that error. Both are NaN if it cannot be trusted.
+  std::pair<double, double> best_step(std::int64_t batch_size) const;
+
+ private:
+  double lag(double step_size, std::int64_t batch_size) const;
+  double error(double step_size, std::int64_t batch_size) const;
+
+  Separation separation_;
+  double unit_lag_ = 0;  // where the step is the batch size
 };
 
 }  // namespace icasweep::theory

@@ -28,7 +28,7 @@ struct MadeUpSolver {
                      : TrialSummary{settled_at == never ? Status::unsettled : Status::settled, settled_at, settled_at});
     }
     RankTable ranks;
-    trials.summarise(summary, 0, ranks);
+    trials.summarise(summary, Criterion::settled_at, 0, ranks);
   }
 };
 

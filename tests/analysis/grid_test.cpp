@@ -64,12 +64,13 @@ TEST_CASE("a solver's best settings skip flagged runs, and stay within one budge
   const MadeUpCells cells(sweep, [](CellSummary& cell, const SolverOptions& options) {
     for (SolverSummary& solver : cell.solvers) {
       solver.median.value = (&solver == &cell.baseline() ? 600 : 60) / options.step_size;
+      solver.noise_floor = options.step_size / 1000;
       solver.flag = options.step_size == 3 ? Flag::noise_floor : Flag::none;
     }
   });
   std::vector<std::tuple<std::int64_t, std::int64_t, double>> ranks;
   for (const Rank& rank : rank_solvers(sweep, cells.list))
-    ranks.emplace_back(rank.problem, rank.cell->number, rank.samples());
+    ranks.emplace_back(rank.problem, rank.cell->number, rank.cost());
   CHECK(ranks == decltype(ranks){{0, 1, 30}, {0, 1, 300}, {1, 4, 30}, {1, 4, 300}});
 }
 

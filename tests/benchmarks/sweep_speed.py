@@ -1,6 +1,6 @@
 """Times whole `icasweep run` processes. Run by scripts/benchmark; docs/performance.md explains the tables.
 
-python sweep_speed.py BIN_FOLDER [peers] [algorithms] [shapes] [scaling]
+python sweep_speed.py BIN_FOLDER [peers] [algorithms] [shapes] [disturbances] [scaling]
 """
 
 import importlib.util
@@ -166,7 +166,9 @@ def algorithms(bench: Bench) -> None:
 
     header("Speed, as a share of built-in infomax's", *(f"d = {d}" for d in dimensions))
     with tempfile.TemporaryDirectory() as folder:
-        subprocess.run([bench.programs / "icasweep", "init", "--algorithm", f"{folder}/mine.hpp"], check=True)
+        subprocess.run(
+            [bench.programs / "icasweep", "init", "--algorithm", f"{folder}/mine.hpp"], check=True, capture_output=True
+        )
         own: dict[str, dict[str, object]] = {
             "The starter plug-in": {"algorithm": {"file": f"{folder}/mine.hpp"}},
             "A typed `tanh(y)`": {"nonlinearity": {"formula": "tanh(y)"}},
@@ -218,6 +220,23 @@ def shapes(bench: Bench) -> None:
         row(name, *(bench.step_time(case) / alone for case, alone in zip(cases, base, strict=True)))
 
 
+def disturbances(bench: Bench) -> None:
+    cases = {"d = 2, cubic": Case(seconds=1)} | {f"d = {d}, tanh": Case(d, seconds=1, fixed=LAPLACE) for d in (2, 4, 8)}
+    cases |= {"d = 32, L = 100": Case(32, 100, iterations=1000, seconds=1, fixed=LAPLACE)}
+    cases |= {"d = 4, 2 runs": Case(4, runs=2, seconds=1, fixed=LAPLACE)}
+    header("Time, as a multiple of the plain case's", *cases)
+    plain = [bench.sized(case) for case in cases.values()]
+    settings: dict[str, dict[str, object]] = {
+        "Drift": {"drift": 1e-6},
+        "An early jump": {"jump_at": 1000},
+        "Noise": {"snr_db": 30},
+        "Noise and outliers": {"snr_db": 30, "outlier_share": 0.001, "outlier_size": 1},
+        "A `source_law`": {"source_kurtosis": -1.2, "source_law": {"quantile": "u^2"}},
+    }
+    for name, fixed in settings.items():
+        row(name, *(bench.step_time(replace(c, fixed=c.fixed | fixed)) / bench.step_time(c) for c in plain))
+
+
 def scaling(bench: Bench) -> None:
     header("Measure", "Result")
     long = bench.sized(Case(seconds=20))
@@ -240,7 +259,7 @@ def scaling(bench: Bench) -> None:
 
 
 def main(programs: str, *chosen: str) -> None:
-    tables = {table.__name__: table for table in (peers, algorithms, shapes, scaling)}
+    tables = {table.__name__: table for table in (peers, algorithms, shapes, disturbances, scaling)}
     if unknown := set(chosen) - set(tables):
         sys.exit(f"{', '.join(unknown)}: choose from {', '.join(tables)}")
     subprocess.run([f"{programs}/icasweep", "--version"], check=True)

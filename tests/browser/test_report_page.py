@@ -44,6 +44,11 @@ SWEEPS = {
         "grid": {"threshold": [0.1, 0.01], "samples": [10000, 40000]},
         "iterations": None,
     },
+    "drift": {"fixed": {"mixing": SADDLE, "drift": 2e-5}, "grid": {"step_size": [0.004, 0.01, 5]}},
+    "every measure": {
+        "fixed": {"mixing": [[1, 0.8], [0.2, 0.6]], "step_size": 0.008, "source_law": {"quantile": "u^1.5"}},
+        "grid": {"snr_db": [None, 5], "jump_at": [None, 15000]},
+    },
     "no traces": {"fixed": {"mixing": SADDLE}, "record": "none", "trials": 1, "iterations": 1},
 }
 

@@ -33,6 +33,19 @@ def test_a_sweep_moves_between_cpu_and_gpu_with_the_same_bits(tmp_path, launcher
     assert result_bits(run_sweep(tmp_path, SWEEP, name="moved")) == result_bits(run_sweep(tmp_path, SWEEP))
 
 
+def test_disturbed_problems_run_on_the_cpu(tmp_path):
+    problems = {
+        "snr_db": [None, 20, None, None],
+        "drift": [0, 0, 1e-4, 0],
+        "source_law": [*["uniform"] * 3, "exponential"],
+    }
+    fixed = {"mixing": [[1, 1], [-1, 1]], "initial": {"angle": 30}}
+    sweep = {"trials": 5, "iterations": 200, "fixed": fixed, "grid": {"problem": {"zip": problems}}}
+    result = run_on_loops(write_sweep(tmp_path / "loops.json", sweep), tmp_path / "loops.h5")
+    assert "3 cells run on the CPU" in result.stderr
+    assert result_bits(tmp_path / "loops.h5") == result_bits(run_sweep(tmp_path, sweep))
+
+
 @pytest.mark.parametrize(
     ("variable", "ranks", "cards"),
     [

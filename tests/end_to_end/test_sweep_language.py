@@ -56,7 +56,8 @@ def test_example_in_the_docs(tmp_path, schema, text):
 
 @pytest.mark.parametrize("path", sorted(SWEEPS.rglob("*.json")), ids=lambda path: path.name)
 def test_shipped_sweep(tmp_path, schema, path):
-    check_and_run(path.read_text(), schema, tmp_path, "iterations=200")
+    text = path.read_text()
+    check_and_run(text, schema, tmp_path, "iterations=6000" if "jump_at" in text else "iterations=200")
 
 
 def test_every_form_at_once(tmp_path, schema):

@@ -66,7 +66,7 @@ TEST_CASE("each parameter reaches the run and its key") {
   for (const auto& assignment : kicks) CHECK(key_with(assignment, unperturbed) == key_with("seed=1", unperturbed));
   std::vector<std::string> all = shared;
   all.insert(all.end(), kicks.begin(), kicks.end());
-  all.insert(all.end(), {"algorithm=momentum", "iterations=7", "threshold=0.25"});
+  all.insert(all.end(), {"algorithm=momentum", "iterations=7", "threshold=0.25", "precision=double"});
   for (const auto& assignment : all) keys.insert(key_with(assignment));
   CHECK(keys.size() == all.size() + 1);
   CHECK(sweep_with({}).fixed_settings().size() == all.size());

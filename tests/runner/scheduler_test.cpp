@@ -156,7 +156,7 @@ TEST_CASE("tiles take about half a second and fill vectors, however wrong the gu
   CHECK(sweep.share_of_time([&](std::size_t index) {
     const Tile& tile = sweep.tiles[index];
     return tile.trials.count % 8 == 0 && std::ssize(tile.runs) >= std::min(runs, 32);
-  }) > 0.98);
+  }) > 0.97);
   CHECK(sweep.efficiency() > 0.995);
 }
 

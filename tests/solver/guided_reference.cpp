@@ -106,7 +106,11 @@ void GuidedKick::kick(MatrixXd& unmixing, ExtendedSigns& signs, std::int64_t see
   const std::int64_t most = std::min(4096 * d, 32768);
   if (seen < 8 * d || seen < 2 * last_seen_ || full_looks_ == 3) return;
   last_seen_ = seen;
-  const MatrixXd x = mixing_ * source_batch(run_.problem, id_, 1, std::min(seen, most));
+  Mixture from_the_start(run_, id_, mixing_);
+  MatrixXd x(d, seen);
+  for (std::int64_t first = 0; first < std::min(seen, most); first += run_.options.batch_size)
+    x.middleCols(first, run_.options.batch_size) = from_the_start.next_batch();
+  x.conservativeResize(d, std::min(seen, most));
 
   MatrixXd start = unmixing;
   for (int i = 0; run_.options.whiteness && i < d; ++i) start.row(i) *= usual_scale(score, signs.signs[i] < 0);

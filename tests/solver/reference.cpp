@@ -2,7 +2,9 @@
 
 #include <Eigen/Eigenvalues>
 #include <Eigen/LU>
+#include <numbers>
 #include <set>
+#include <utility>
 
 #include "tests/solver/algorithm_reference.hpp"
 #include "tests/solver/guided_reference.hpp"
@@ -34,6 +36,36 @@ bool sources_differ(const MatrixXd& p) {
 
 ArrayXXd tanh_of(const ArrayXXd& y) {
   return y.unaryExpr([](double value) { return std::tanh(value); });
+}
+
+Mixture::Mixture(const Run& run, TrialId id, MatrixXd start) : mixing(std::move(start)), run_(run), id_(id) {}
+
+MatrixXd Mixture::next_batch() {
+  const Problem& problem = run_.problem;
+  const std::int64_t size = run_.options.batch_size, seen = updates_++ * size;
+  if (problem.drift != 0) mixing *= turn(problem.dimension(), id_, problem.drift * static_cast<double>(size));
+  if (static_cast<double>(seen) >= problem.jump_at && !std::exchange(jumped_, true))
+    mixing *= turn(problem.dimension(), id_, problem.jump_angle * std::numbers::pi / 180);
+  MatrixXd x = mixing * source_batch(problem, id_, updates_, size);
+  if (problem.snr_db == infinity && problem.outlier_share == 0) return x;
+  const NoiseDraws draws = noise_draws(problem.dimension(), id_, updates_, size);
+  const double power = mixing.rowwise().squaredNorm().mean();
+  for (Eigen::Index l = 0; l < size; ++l) {
+    const double gross = draws.uniform[l] < problem.outlier_share ? problem.outlier_size : 0;
+    x.col(l) += std::sqrt(power * (std::pow(10, -problem.snr_db / 10) + gross * gross)) * draws.normal.col(l);
+  }
+  return x;
+}
+
+// With R = √(KᵀK), which commutes with K: exp(θ K) = cos(θ R) + K sin(θ R) / R.
+MatrixXd turn(int dimension, TrialId id, double angle) {
+  const MatrixXd k = turn_generator(dimension, id);
+  const Eigen::SelfAdjointEigenSolver<MatrixXd> parts(MatrixXd(k.transpose()) * k);
+  const ArrayXd rates = parts.eigenvalues().array().max(1e-200).sqrt();
+  const auto function = [&](const VectorXd& values) {
+    return MatrixXd(MatrixXd(parts.eigenvectors() * values.asDiagonal()) * MatrixXd(parts.eigenvectors().transpose()));
+  };
+  return function((angle * rates).cos()) + k * function((angle * rates).sin() / rates);
 }
 
 ExtendedSigns::ExtendedSigns(int d) : signs(VectorXd::Ones(d)), sech2(ArrayXd::Zero(d)), square(sech2), y_tanh(sech2) {}
@@ -83,6 +115,7 @@ Path solve(const Run& run, TrialId id) {
   const int d = problem.dimension();
   MatrixXd mixing = mixing_matrix(problem, id);
   for (int j = 0; j < d; ++j) mixing.col(j) *= std::sqrt(problem.variance_of(j));
+  Mixture mixture(run, id, mixing);
   MatrixXd w = initial_unmixing(problem, options, id);
   const double limit = 1e8 * std::max(1.0, MatrixXd(w * mixing).cwiseAbs().maxCoeff());
   ExtendedSigns extended(d);
@@ -93,7 +126,7 @@ Path solve(const Run& run, TrialId id) {
 
   for (std::int64_t n = 0, k = 1; n <= options.iterations; ++n) {
     if (n > 0) {
-      const MatrixXd x = mixing * source_batch(problem, id, n, options.batch_size);
+      const MatrixXd x = mixture.next_batch();
       const MatrixXd moved = algorithm.updated(w, x, extended.signs, static_cast<double>(n));
       if (options.score == Score::extended) extended.learn(algorithm.scored, static_cast<double>(n));
       w = moved;
@@ -107,7 +140,7 @@ Path solve(const Run& run, TrialId id) {
       }
       if (options.max_norm && w.norm() > *options.max_norm) w *= *options.max_norm / w.norm();
     }
-    const MatrixXd p = w * mixing;
+    const MatrixXd p = w * mixture.mixing;
     if (!p.allFinite() || p.cwiseAbs().maxCoeff() > limit) {
       summary = {Status::diverged, infinity, infinity, infinity, infinity};
       break;
@@ -127,6 +160,10 @@ Path solve(const Run& run, TrialId id) {
     path.unmixing.push_back(w);
     path.ici.push_back(summary.final_ici);
   }
+  double sum = 0, terms = 0;
+  for (std::int64_t n = options.iterations; summary.status != Status::diverged && 2 * n > options.iterations; n -= 8)
+    sum += path.ici[n], ++terms;
+  summary.mean_ici = terms > 0 ? sum / terms : summary.final_ici;
   if (summary.status == Status::settled && 10 * summary.settled_at > 9.0 * options.iterations) {
     summary.status = Status::unsettled;
     summary.settled_at = infinity;

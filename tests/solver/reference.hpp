@@ -15,6 +15,24 @@ struct Path {
 
 Path solve(const Run& run, TrialId id);
 
+// The mixture A diag(σ) as it moves, and what the sensors make of it.
+class Mixture {
+ public:
+  Mixture(const Run& run, TrialId id, Eigen::MatrixXd start);
+  Eigen::MatrixXd next_batch();
+
+  Eigen::MatrixXd mixing;
+
+ private:
+  const Run& run_;
+  TrialId id_;
+  std::int64_t updates_ = 0;
+  bool jumped_ = false;
+};
+
+// exp(angle K)
+Eigen::MatrixXd turn(int dimension, TrialId id, double angle);
+
 // What the extended score knows of each output.
 struct ExtendedSigns {
   explicit ExtendedSigns(int d);

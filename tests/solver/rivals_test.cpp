@@ -74,21 +74,14 @@ TEST_CASE("the algorithms have the medians of an independent simulation") {
                                     {"momentum", Score::tanh, 1819, 4.2e-4}, {"adam", Score::tanh, 638, 8.8e-4},
                                     {"mm", Score::tanh, 27, 1.5e-4}};
   constexpr int trials = 2000;
-  TraceOptions second_half{{}, trials};
-  for (int update = 2504; update <= 5000; update += 8) second_half.checkpoints.push_back(update);
   for (const auto& [algorithm, score, first_hit, mean_ici] : table) {
     CAPTURE(algorithm, score);
     const Run run{{MatrixXd{{1, 0.6}, {-0.4, 0.9}}, {score == Score::cubic ? -1.2 : 3}},
                   {.step_size = 0.004, .iterations = 5000, .score = score, .algorithm = algorithm}};
-    const TileResults tile = solve_tile({&run, 1}, 1, {0, trials}, second_half).value();
+    const TileResults tile = solve_tile({&run, 1}, 1, {0, trials}).value();
     CHECK(examples::sorted(tile, 0, 1, &TrialSummary::first_hit)[trials / 2] ==
           Approx(first_hit).epsilon(0.03).margin(2));
-    Eigen::VectorXf means =
-        Eigen::MatrixXf::Map(tile.traces.at("ici").data(), std::ssize(second_half.checkpoints), trials)
-            .colwise()
-            .mean();
-    std::sort(means.begin(), means.end());
-    CHECK(means[trials / 2] == Approx(mean_ici).epsilon(0.08));
+    CHECK(examples::sorted(tile, 0, 1, &TrialSummary::mean_ici)[trials / 2] == Approx(mean_ici).epsilon(0.08));
   }
 }
 

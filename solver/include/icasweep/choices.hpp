@@ -35,6 +35,13 @@ enum class Start : std::uint8_t {
 };
 inline constexpr std::array<std::string_view, 3> start_names{"identity", "random", "whitening"};
 
+// In which the samples of a recording are taken.
+enum class SampleOrder : std::uint8_t {
+  random,  // with replacement
+  time,    // as they came, from a place that is drawn for each trial, and on from the start once they end
+};
+inline constexpr std::array<std::string_view, 2> sample_order_names{"random", "time"};
+
 // Either way, W is summed, kicked and measured in float64.
 enum class Precision : std::uint8_t {
   mixed,  // samples, scores and gradients are float32, unless a run's own parameters make that unsafe

@@ -38,6 +38,8 @@ class CodePath {
   unsigned laws_ = 0;        // a bit for each way of making a law
   unsigned parameters_ = 0;  // a bit for each of problem_parameters that is not at its default
   bool recorded_ = false;
+  SampleOrder order_ = SampleOrder::random;
+  bool turned_start_ = false;
   Judge judge_ = Judge::known_sources;
   bool kicked_ = false;
   KickKind kick_ = KickKind::additive;

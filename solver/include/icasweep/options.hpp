@@ -28,6 +28,13 @@ struct KickOptions {
   bool operator==(const KickOptions&) const = default;
 };
 
+// A start at which W A diag(σ) is the separating equilibrium, turned by so much.
+struct TurnedStart {
+  double degrees = 0;
+
+  bool operator==(const TurnedStart&) const = default;
+};
+
 class PlugIn;
 
 struct SolverOptions {
@@ -40,7 +47,7 @@ struct SolverOptions {
   Score score = Score::cubic;
   // Drives the outputs to unit variance and no correlation.
   bool whiteness = false;
-  std::variant<Start, Eigen::MatrixXd> initial = Start::identity;
+  std::variant<Start, Eigen::MatrixXd, TurnedStart> initial = Start::identity;
   // After each update, W is scaled back to this Frobenius norm if it is above it.
   std::optional<double> max_norm;
   // The ICI below which a trial counts as separated or, where samples are held out, the gradient norm. If it is not
@@ -61,6 +68,12 @@ const AlgorithmFacts& algorithm_of(const SolverOptions& options);
 
 // Why these options cannot go together on this problem, with the remedy; empty if they can.
 std::string why_senseless(const Problem& problem, const SolverOptions& options);
+
+// Whether the algorithm holds the outputs at unit variance.
+bool keeps_outputs_white(const SolverOptions& options);
+
+// Whether trials begin with different matrices.
+bool start_varies(const Problem& problem, const SolverOptions& options);
 
 // The W with which a trial starts.
 Eigen::MatrixXd initial_unmixing(const Problem& problem, const SolverOptions& options, TrialId id);

@@ -22,9 +22,11 @@ struct SampleSet {
 
   Judge judge() const { return held_out > 0 ? Judge::held_out : Judge::known_sources; }
   const float* sample(std::int64_t index) const { return values.data() + index * dimension; }
-  // The sample that a uniform draw from (1, 2) stands for.
-  const float* drawn(double unit) const {
-    return sample(static_cast<std::int64_t>((unit - 1) * static_cast<double>(count - held_out)));
+  // The sample that lies so many after the one that a uniform draw from (1, 2) stands for.
+  const float* drawn(double unit, std::int64_t later = 0) const {
+    const std::int64_t usable = count - held_out;
+    const std::int64_t index = static_cast<std::int64_t>((unit - 1) * static_cast<double>(usable)) + later;
+    return sample(index < usable ? index : index % usable);
   }
 };
 

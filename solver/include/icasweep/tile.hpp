@@ -22,7 +22,7 @@ struct Run {
 
 // Runs of one family share their samples and their vector code, so a tile should hold as many of them as it can.
 struct Family {
-  std::vector<double> source_kurtosis;  // one for each source
+  std::vector<Law> laws;  // one for each source
   std::int64_t batch_size = 0;
   std::int64_t iterations = 0;
   Score score = Score::cubic;
@@ -33,9 +33,12 @@ struct Family {
 
   std::shared_ptr<const ScoreFormula> formula{};
   std::shared_ptr<const PlugIn> plug_in{};  // in place of `algorithm`
+  SampleOrder sample_order = SampleOrder::random;
+  // All that decides how noise, drift and a jump change the samples; empty if nothing does.
+  std::vector<double> disturbance{};
 
   const AlgorithmFacts& facts() const;
-  int dimension() const { return static_cast<int>(source_kurtosis.size()); }
+  int dimension() const { return static_cast<int>(laws.size()); }
   // Whether updates are made from the batches' moments, which runs share, rather than from their samples. The two
   // round differently, so the choice depends on nothing but the family.
   bool uses_moments() const;

@@ -15,6 +15,11 @@ inline constexpr double never = std::numeric_limits<double>::infinity();
 // A trial is settled if it is separated throughout the last tenth of its updates, and so from this count or sooner.
 constexpr std::int64_t latest_settling(std::int64_t iterations) { return iterations - (iterations + 9) / 10; }
 
+// mean_ici is of the last update, and of every eighth before it in the second half.
+constexpr bool is_averaged(std::int64_t iteration, std::int64_t iterations) {
+  return 2 * iteration > iterations && (iterations - iteration) % 8 == 0;
+}
+
 // What became of one trial. measure_table says what each number means; those of another judge stay 0.
 struct TrialSummary {
   Status status = Status::pending;
@@ -26,6 +31,7 @@ struct TrialSummary {
   double final_gradient_norm = 0;
   double final_rescaled_contrast = 0;
   double work_to_settle = 0;
+  double mean_ici = 0;
 
   bool operator==(const TrialSummary&) const = default;
 };
@@ -74,6 +80,8 @@ inline constexpr auto measure_table = std::to_array<Measure>({
      false,
      true,
      2},
+    {"mean_ici", "mean ICI over the second half of the updates", &TrialSummary::mean_ici, Measure::Kind::error,
+     Judge::known_sources, "", false, true, 2},
 });
 
 // The rows of the table that this judge takes.
@@ -86,6 +94,11 @@ TrialSummary diverged_trial(Judge judge);
 constexpr void decide_settling(TrialSummary& trial, std::int64_t iterations) {
   if (trial.settled_at > static_cast<double>(latest_settling(iterations))) trial.settled_at = never;
   trial.status = trial.settled_at == never ? Status::unsettled : Status::settled;
+}
+
+constexpr double mean_ici_of(double sum, const TrialSummary& trial, std::int64_t iterations) {
+  const std::int64_t terms = (iterations - iterations / 2 + 7) / 8;
+  return terms == 0 ? trial.final_ici : sum / static_cast<double>(terms);
 }
 
 }  // namespace icasweep

@@ -3,8 +3,8 @@
 const outcomes = [
   {
     key: "speed_up",
-    name: "speed-up",
-    mean: "geometric mean speed-up",
+    name: usualCriterion.ratio,
+    mean: `geometric mean ${usualCriterion.ratio}`,
     log: true,
     format: (tick) => `${format.short(tick)}×`,
   },
@@ -78,6 +78,8 @@ function drawEffects(parent) {
     const outcome = outcomes[place];
     const effects = report.effects[outcome.key];
     emptied(body);
+    if (outcome.log && report.criteria.length > 1)
+      return addNote(body, "The cells go by different measures. For this figure, give them one with --measure.");
     if (effects.length === 0)
       return addNote(body, `There is nothing to explain: no two cells have a different ${outcome.name}.`);
     if (effects.length > 1) drawImportance(body, outcome, effects);

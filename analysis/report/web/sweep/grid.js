@@ -8,6 +8,17 @@ const paired = report.solvers.length > 1;
 const rowOfPlace = new Map(report.grid.columns.place.values.map((place, row) => [place, row]));
 const challengerLabel = solverAxis.indices.length > 1 ? "with the challenger" : report.solvers[solverAxis.indices[0]];
 
+// What a cell's verdict goes by.
+const criteria = {
+  settled_at: { title: "How soon trials settle", ratio: "speed-up", cost: "time to settle" },
+  time_to_recover: { title: "How soon trials recover from the jump", ratio: "speed-up", cost: "time to recover" },
+  mean_ici: { title: "How low the ICI stays", ratio: "gain", cost: "mean_ici" },
+};
+const usualCriterion =
+  report.criteria.length > 1
+    ? { title: "How the trials fare", ratio: "gain", cost: `of each cell's measure (${report.criteria.join(" or ")})` }
+    : criteria[report.criteria[0] ?? "settled_at"];
+
 // Those in view: the baseline and the challenger.
 let solvers = [];
 function showSolversAt(position) {
@@ -67,7 +78,7 @@ function speedUpText(cell, digits = format.short) {
 }
 
 function speedUpWithLimits(cell) {
-  if (cell.speed_up === null) return "none: neither median trial settles";
+  if (cell.speed_up === null) return cell.measure === "mean_ici" ? "none" : "none: neither median trial settles";
   const [low, high] = [cell.speed_up_low, cell.speed_up_high].map((limit) => limit && format.short(limit));
   const limits = low && high ? `${low} to ${high}` : low ? `above ${low}` : high && `below ${high}`;
   return speedUpText(cell) + (limits ? ` (${limits})` : "");

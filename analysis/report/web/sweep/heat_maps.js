@@ -12,7 +12,7 @@ const mapWidth = 520;
 
 function speedUpMeasure(column = "speed_up") {
   const ofWork = column !== "speed_up";
-  const name = ofWork ? "speed-up in work" : "speed-up";
+  const name = ofWork ? "speed-up in work" : usualCriterion.ratio;
   // One scale for all slices, so that their colours can be compared. A few extremes do not set it.
   const sizes = report.grid.columns[column].values
     .filter((value) => value !== null)
@@ -26,7 +26,7 @@ function speedUpMeasure(column = "speed_up") {
   return {
     name,
     caption:
-      `The median ${ofWork ? "work" : "time"} to settle ${report.solvers[0]}, over that ${challengerLabel}. ` +
+      `The median ${ofWork ? "work to settle" : usualCriterion.cost} ${report.solvers[0]}, over that ${challengerLabel}. ` +
       (ofWork ? "" : "Bold type or a dark ring marks a clear verdict; ") +
       "≥ and ≤ mark a bound, where one median is never; grey, where both are.",
     value: (cell) => cell[column],
@@ -34,7 +34,7 @@ function speedUpMeasure(column = "speed_up") {
     isClear: (cell) => !ofWork && cell.verdict !== "unclear",
     colour: (value) => d3.interpolateBrBG(colours(value)),
     axis: {
-      label: `slower  ←  ${name} ${challengerLabel}  →  faster`,
+      label: `${name === "gain" ? "worse" : "slower"}  ←  ${name} ${challengerLabel}  →  ${name === "gain" ? "better" : "faster"}`,
       log: true,
       domain: colours.domain(),
       ticks,
@@ -59,6 +59,25 @@ function shareMeasure(outcome, solver, interpolate) {
   };
 }
 
+// On one logarithmic scale for both solvers. A median that is infinite has no value.
+function medianMeasure(criterion, solver) {
+  const columnOf = (side) => `${side}_median_${criterion}`;
+  const all = sides.flatMap(({ side }) => report.grid.columns[columnOf(side)].values).filter((value) => value > 0);
+  const domain = logDomain(all.length ? all : [1]);
+  const colours = d3.scaleLog(domain, [0.03, 0.92]).clamp(true);
+  const value = (cell) => cell[columnOf(solver.side)];
+  const name = `median ${criterion} ${solver.label}`;
+  return {
+    name,
+    caption: `The ${name}. Lower is better, and grey is infinite.`,
+    value,
+    text: (cell) => (value(cell) === null ? "∞" : d3.format(criterion === "mean_ici" ? ".2~r" : ",.0f")(value(cell))),
+    isClear: () => false,
+    colour: (median) => d3.interpolateOranges(colours(median)),
+    axis: { label: name, log: true, domain },
+  };
+}
+
 const speedUpMap = paired ? speedUpMeasure() : null;
 const sides = [{ side: 0, label: report.solvers[0] }];
 if (paired) sides.unshift({ side: 1, label: challengerLabel });
@@ -66,6 +85,10 @@ const shareMaps = [
   ["diverged", d3.interpolatePurples],
   ["settled", d3.interpolateBlues],
 ].flatMap(([outcome, colours]) => sides.map((solver) => shareMeasure(outcome, solver, colours)));
+for (const criterion of report.criteria) {
+  if (criterion !== "settled_at" && `0_median_${criterion}` in report.grid.columns)
+    shareMaps.unshift(...sides.map((solver) => medianMeasure(criterion, solver)));
+}
 if (paired && report.showsWork) shareMaps.unshift(speedUpMeasure("work_speed_up"));
 
 function mapAxis(parameter) {
@@ -90,7 +113,7 @@ function slicePositions(position, drawn) {
 function cellTooltip(position, cell) {
   const lines = cell?.trials
     ? [
-        ...(paired ? [verdictText(cell), `speed-up: ${speedUpWithLimits(cell)}`] : []),
+        ...(paired ? [verdictText(cell), `${criteria[cell.measure].ratio}: ${speedUpWithLimits(cell)}`] : []),
         ...shareMaps.map((map) => `${map.name}: ${map.text(cell)}`),
       ]
     : [cell ? "no trials yet" : "excluded"];

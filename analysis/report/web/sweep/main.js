@@ -38,7 +38,7 @@ addChoice(chooser, "iteration axis", ["logarithmic", "linear"], view.logIteratio
   choose({ logIterations: place === 0 }),
 );
 
-const settledBody = addSection(figures, "settled", "How soon trials settle");
+const settledBody = addSection(figures, "settled", usualCriterion.title);
 const measuresBody = observed
   ? addSection(figures, "held-out", "On the held-out samples")
   : addSection(figures, "ici", "Interference between the outputs (ICI)");

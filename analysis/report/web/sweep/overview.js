@@ -38,15 +38,16 @@ function drawRanking(parent) {
   const box = parent.append("details").attr("id", "ranking").property("open", report.ranking.length <= 16);
   box.append("summary").text("Each solver at its best settings");
   const ifWork = (entry) => (report.showsWork ? [entry] : []);
-  const rows = report.ranking.map(({ problem, solver, samples, work, settings, flag }) => [
+  const headings = new Set(report.ranking.map(({ heading }) => heading));
+  const rows = report.ranking.map(({ problem, solver, heading, cost, work, settings, flag }) => [
     problem,
     solver,
-    samples,
+    headings.size > 1 ? `${heading}: ${cost}` : cost,
     ...ifWork(work),
     settings ?? `passed over, as in every cell ${report.flagReasons[flag]}`,
   ]);
   const shown = (row) => row.slice(several ? 0 : 1);
-  const names = ["problem", "solver", "median samples to settle", ...ifWork("median work"), "settings"];
+  const names = ["problem", "solver", headings.size === 1 ? [...headings][0] : "measure", ...ifWork("median work"), "settings"];
   addTable(box, shown(names), rows.map(shown));
 }
 
@@ -60,9 +61,11 @@ function drawCellTable(parent, cell) {
     return `${value}\n(${low} to ${high})`;
   };
   const median = (read) => {
-    const [value, low, high] = ["", "_low", "_high"].map((end) => read(`median_settled_at${end}`));
-    return format.count(value) + (low === null ? "" : `\n(${format.count(low)} to ${format.count(high)})`);
+    const [value, low, high] = ["", "_low", "_high"].map((end) => read(`median_${decisive}${end}`));
+    const text = (number) => (decisive !== "mean_ici" ? format.count(number) : number === null ? "∞" : format.short(number));
+    return text(value) + (low === null ? "" : `\n(${text(low)} to ${text(high)})`);
   };
+  const decisive = `0_median_${cell.measure}` in cell ? cell.measure : "settled_at";
   const measure = (name, column, absent, digits = format.short) =>
     row(name, (read) => (read(column) === null ? absent : digits(read(column))));
   const box = parent.append("div").attr("class", "beside");
@@ -72,9 +75,9 @@ function drawCellTable(parent, cell) {
     [
       row("settled", share("settled")),
       row("diverged", share("diverged")),
-      row("median settled_at", median),
+      row(`median ${decisive}`, median),
       ...(report.showsWork ? [measure("median work_to_settle", "median_work_to_settle", "–", format.count)] : []),
-      ...report.measures.map(({ name, merit }) =>
+      ...report.measures.filter(({ name }) => name !== decisive).map(({ name, merit }) =>
         measure(`median ${name}`, `median_${name}`, merit ? "−∞" : "∞", merit ? d3.format(".4f") : format.short),
       ),
       ...(observed ? [measure("agreement", "agreement", "–", d3.format(".2f"))] : []),
@@ -83,7 +86,7 @@ function drawCellTable(parent, cell) {
   if (paired) {
     const pairs = [cell.wins, cell.losses, cell.ties].map(format.count).join(" / ");
     const rows = [
-      ["speed-up", speedUpWithLimits(cell)],
+      [criteria[cell.measure].ratio, speedUpWithLimits(cell)],
       ...(report.showsWork ? [["speed-up in work", speedUpWithLimits(inWork(cell))]] : []),
       [`won, lost, tied ${solvers[1].label}`, pairs],
     ];

@@ -18,7 +18,8 @@ function drawEntries(parent, traces, paths, theory, view) {
       ? "The mean flow is the path with no noise and no kicks, which can rest on a saddle for ever."
       : report.sweep.data
         ? "Recordings have no mean flow to compare with."
-        : "The mean flow is left out above 16 sources, and where a report has too many cells to follow it in each.") +
+        : "The mean flow is left out where the theory does not give it, above 16 sources, and where a report has too " +
+          "many cells to follow it in each.") +
     (size < traces.dimension ? ` Only the top left ${size} × ${size} of W is drawn.` : "");
   const [width, height] = [1010 / size - 62, size === 2 ? 170 : 130];
   const svg = addFigure(parent, "paths", 1040, 34 + size * (height + 30) + 20, caption);
