@@ -1,7 +1,8 @@
 add_library(icasweep_analysis STATIC
   replay/csv_trace.cpp replay/hdf5_trace.cpp replay/replay.cpp
   statistics/agreement.cpp statistics/binomial.cpp statistics/comparison.cpp statistics/effects.cpp
-  statistics/solver_summary.cpp statistics/sweep_summary.cpp
+  statistics/race.cpp statistics/solver_summary.cpp statistics/stopping_rule.cpp statistics/sweep_summary.cpp
+  statistics/until_precise.cpp
   summary/columns.cpp summary/findings.cpp summary/selection.cpp summary/separation_findings.cpp summary/summary.cpp
   summary/summary_text.cpp summary/tables.cpp
   theory/flags.cpp theory/problems.cpp theory/theory_json.cpp theory/theory_text.cpp)

@@ -7,10 +7,10 @@ find_package(CLI11 REQUIRED)
 add_library(icasweep_runner STATIC
   plan/forecast.cpp plan/plan.cpp plan/theorem_notes.cpp
   run/gpu_backend.cpp run/launcher.cpp run/master.cpp run/thread_crew.cpp
-  scheduling/backlog.cpp scheduling/cost_model.cpp scheduling/distinct_runs.cpp scheduling/scheduler.cpp
-  scheduling/tile_shape.cpp
+  scheduling/backlog.cpp scheduling/cost_model.cpp scheduling/distinct_runs.cpp scheduling/rounds.cpp
+  scheduling/scheduler.cpp scheduling/shards.cpp scheduling/tile_shape.cpp
   submit/job_script.cpp submit/submit.cpp submit/wall_time.cpp
-  separate_recording.cpp status.cpp)
+  merge.cpp separate_recording.cpp status.cpp)
 icasweep_source_target(icasweep_runner)
 target_link_libraries(icasweep_runner PUBLIC icasweep_analysis icasweep_gpu
   PRIVATE fmt::fmt Threads::Threads Boost::headers nlohmann_json::nlohmann_json)

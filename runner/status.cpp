@@ -12,17 +12,23 @@
 namespace icasweep {
 
 std::optional<double> FileStatus::seconds_left() const {
-  if (counts.pending() == 0 || writers.empty() || writers.back().results <= 0) return std::nullopt;
-  return writers.back().wall_seconds / writers.back().results * counts.pending();
+  if (counts.pending() == 0 || !(results_per_second > 0) || !shard.empty()) return std::nullopt;
+  return static_cast<double>(counts.pending()) / results_per_second;
 }
 
 std::string FileStatus::text() const {
-  constexpr std::array trial_outcomes{Status::settled, Status::unsettled, Status::diverged, Status::pending};
+  std::vector trial_outcomes{Status::settled, Status::unsettled, Status::diverged, Status::pending};
+  if (sweep.stop()) trial_outcomes.push_back(Status::skipped);
   std::string text;
   const std::int64_t excluded = counts.with(Status::excluded) / (sweep.solver_count() * sweep.trials());
-  text += fmt::format("{}: {}{} × {}\n", sweep.name(), counted(sweep.cell_count() - excluded, "cell"),
+  text += fmt::format("{}: {}{} × {}{}\n", sweep.name(), counted(sweep.cell_count() - excluded, "cell"),
                       excluded > 0 ? fmt::format(" ({} more excluded)", count_text(excluded)) : "",
-                      counted(sweep.trials(), "trial"));
+                      sweep.stop() ? "at most " : "", counted(sweep.trials(), "trial"));
+  if (!shard.empty())
+    text += fmt::format("It is shard {}, so the results of the other shards count as pending.\n", shard);
+  if (shards_read > 0)
+    text += fmt::format("This is read from {} of its job array, which have not been merged.\n",
+                        counted(shards_read, "shard"));
   text += fmt::format("{}: {} done, {} of {}\n", state(),
                       percent_text(static_cast<double>(counts.done()) / std::max<std::int64_t>(1, total())),
                       count_text(counts.done()), counted(total(), "result"));
@@ -31,7 +37,8 @@ std::string FileStatus::text() const {
       text += fmt::format("Every cell has at least {}.\n", counted(counts.complete_trials, "trial"));
     }
     if (const std::optional<double> left = seconds_left()) {
-      text += fmt::format("About {} left, at the pace of the latest run.\n", duration_text(*left));
+      text += fmt::format("{} {} left, at the pace of the {}.\n", sweep.stop() ? "At most" : "About",
+                          duration_text(*left), shards_read > 0 ? "running shards" : "latest run");
     }
     text += fmt::format("{}\n", holder ? "It is being written by " + *holder + "."
                                        : "No run is writing it. The same run or submit command continues it.");
@@ -48,7 +55,7 @@ std::string FileStatus::text() const {
     }
   }
   text += fmt::format("\n{}", writers.empty() ? "" : "\nRuns:\n");
-  for (const WriterRecord& writer : writers) {
+  for (const WriterRecord& writer : std::span(writers).last(std::min<std::size_t>(writers.size(), 64))) {
     text += fmt::format("  {} on {}: {} in {} with {}; {}\n", writer.started, writer.host,
                         counted(writer.results, "result"), duration_text(writer.wall_seconds),
                         counted(writer.workers, "worker"), writer.build);
@@ -66,7 +73,8 @@ std::string FileStatus::json() const {
                       {"complete_trials", counts.complete_trials},
                       {"done", counts.done()},
                       {"total", total()},
-                      {"seconds_left", left ? ordered_json(*left) : ordered_json()}};
+                      {"seconds_left", left ? ordered_json(*left) : ordered_json()},
+                      {"shard", shard.empty() ? ordered_json() : ordered_json(shard)}};
   for (int solver = 0; solver < sweep.solver_count(); ++solver) {
     const std::string& name = sweep.solvers().values[solver].label;
     for (std::size_t code = 0; code < status_names.size(); ++code) {
@@ -87,13 +95,29 @@ std::string FileStatus::json() const {
 }
 
 FileStatus read_status(const std::filesystem::path& file) {
-  // The lock is looked at first, so that a run which ends meanwhile is not taken for a stopped one.
-  std::optional<std::string> holder = WriterLock::holder(file);
-  if (holder && !std::filesystem::exists(file)) {
-    throw InputError(fmt::format("{} does not exist yet: {} is laying it out", file.string(), *holder));
+  const std::vector<std::filesystem::path> files = latest_files(file);
+  const bool of_array = files.front() != file;
+  // The locks are looked at first, so that a run which ends meanwhile is not taken for a stopped one.
+  std::vector<std::optional<std::string>> holders(files.size());
+  std::ranges::transform(files, holders.begin(), [](const auto& each) { return WriterLock::holder(each); });
+  if (holders.front() && !std::filesystem::exists(files.front())) {
+    throw InputError(fmt::format("{} does not exist yet: {} is laying it out", file.string(), *holders.front()));
   }
-  const ResultsReader reader(file);
-  return {reader.sweep(), std::move(holder), reader.count(), reader.writers()};
+  const ResultsReader reader(files);
+  FileStatus status{reader.sweep(),
+                    {},
+                    reader.count(),
+                    reader.writers(),
+                    of_array ? "" : reader.shard(),
+                    of_array ? static_cast<int>(files.size()) : 0};
+  for (std::size_t index = 0; index < files.size(); ++index) {
+    if (of_array && !holders[index]) continue;
+    status.holder = holders[index];
+    const std::vector<WriterRecord> writers = of_array ? ResultsReader(files[index]).writers() : status.writers;
+    if (!writers.empty())
+      status.results_per_second += static_cast<double>(writers.back().results) / writers.back().wall_seconds;
+  }
+  return status;
 }
 
 }  // namespace icasweep

@@ -120,7 +120,7 @@ class TraceCollector {
     const std::vector<CurvePoint>& curve = solver.details->curve;
     Json json{{"curve", Json::array()},
               {"quality", Json::array()},
-              {"shareIfNone", drawn(share_of(0, solver.trials).high)},
+              {"shareIfNone", drawn(share_of(0, solver.trials, solver.z).high)},
               {"inCurve", curve.empty() ? 0 : curve.back().trials},
               {"beforeJump", solver.before_jump},
               {"batchSize", solver.batch_size},
@@ -132,7 +132,7 @@ class TraceCollector {
                                                       measure.kind == Measure::Kind::merit ? 6 : 3);
     }
     for (const auto& [value, trials] : curve) {
-      const Estimate share = share_of(trials, solver.trials);
+      const Estimate share = share_of(trials, solver.trials, solver.z);
       json["curve"].push_back(
           {criterion == Criterion::mean_ici ? drawn(value, 4) : compact_number(solver.time_by(criterion, value)),
            drawn(share.value), drawn(share.low), drawn(share.high)});

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "analysis/report/report.hpp"
+#include "experiments/results/results_reader.hpp"
 #include "experiments/separations/separation_file.hpp"
 #include "icasweep/error.hpp"
 
@@ -16,7 +17,7 @@ extern const std::string_view page_template, page_style, d3_script, page_script,
 }
 
 std::string report_page(const std::filesystem::path& file, const SummaryOptions& options) {
-  const bool of_separation = LabelledReader(file).kind() == separation_kind.name;
+  const bool of_separation = LabelledReader(latest_files(file).front()).kind() == separation_kind.name;
   if (of_separation && (!options.where.empty() || options.criterion))
     throw InputError("a separation has no cells for --where or --measure to work on");
   const Json data = of_separation ? separation_report(file) : sweep_report(file, options);

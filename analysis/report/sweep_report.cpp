@@ -104,7 +104,9 @@ Json columns_json(const Sweep& sweep, const CellList& cells, bool with_work) {
     const bool of_solver = has("_share") || ((has("median_settled_at") || has("median_time_to")) && !has("samples")) ||
                            has("median_mean") || column.name == "agreement" ||
                            ((has("median_final") || has("median_work")) && !is_limit);
-    if (column.side ? !of_solver : has("p_value") || has("pending") || has("floor") || has("diverges")) continue;
+    if (column.side ? !of_solver
+                    : has("p_value") || has("pending") || has("skipped") || has("floor") || has("diverges"))
+      continue;
     if (has("work_") && !with_work) continue;
     Json& entry = table[(column.side ? fmt::format("{}_", *column.side) : "") + column.name];
     Json values, words;
@@ -130,7 +132,7 @@ Json ranking_json(const SweepSummary& summary) {
                     {"solver", summary.sweep.solver_name(rank.solver->place)},
                     {"place", rank.cell->place()},
                     {"heading", phrase::cost_heading(rank.criterion)},
-                    {"cost", phrase::cost(rank.criterion, rank.cost())},
+                    {"cost", phrase::cost(rank, summary.is_race())},
                     {"work", phrase::count(rank.work())},
                     {"settings", rank.flagged() ? Json() : Json(phrase::settings(summary.sweep, rank.solver->place))}});
   }
@@ -180,7 +182,7 @@ CellList cells_named(const Findings& findings, const CellList& cells) {
 }  // namespace
 
 Json sweep_report(const std::filesystem::path& file, SummaryOptions options) {
-  const ResultsReader results(file);
+  const ResultsReader results(latest_files(file));
   const Sweep& sweep = results.sweep();
   options.curve_points = sweep.place_count() <= 400 ? 200 : sweep.place_count() <= 40'000 ? 50 : 20;
   SweepSummary summary(results, options);

@@ -4,6 +4,7 @@
 #include <boost/iterator/counting_iterator.hpp>
 #include <boost/math/special_functions/beta.hpp>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 namespace icasweep {
@@ -19,9 +20,8 @@ double binomial_cdf(std::int64_t successes, std::int64_t count, double chance) {
 
 }  // namespace
 
-Estimate share_of(std::int64_t count, std::int64_t total) {
+Estimate share_of(std::int64_t count, std::int64_t total, double z) {
   if (total == 0) return {};
-  constexpr double z = normal_limit;
   const auto n = static_cast<double>(total);
   const double share = static_cast<double>(count) / n;
   const double centre = (n * share + z * z / 2) / (n + z * z);
@@ -29,7 +29,11 @@ Estimate share_of(std::int64_t count, std::int64_t total) {
   return {share, count == 0 ? 0 : centre - reach, count == total ? 1 : centre + reach};
 }
 
-QuantileRanks quantile_ranks(double level, std::int64_t count) {
+double normal_limit_for(double misses) {
+  return misses == error_rate ? normal_limit : std::numbers::sqrt2 * boost::math::erfc_inv(misses);
+}
+
+QuantileRanks quantile_ranks(double level, std::int64_t count, double misses) {
   // The value of rank r exceeds the true quantile when at most r values fall below that quantile.
   const auto first_rank_reaching = [&](double chance) {
     using Counter = boost::counting_iterator<std::int64_t>;
@@ -39,8 +43,8 @@ QuantileRanks quantile_ranks(double level, std::int64_t count) {
   const double place = level * static_cast<double>(count - 1);
   return {.below = static_cast<std::int64_t>(place),
           .fraction = place - std::floor(place),
-          .low = first_rank_reaching(error_rate / 2) - 1,
-          .high = first_rank_reaching(1 - error_rate / 2)};
+          .low = first_rank_reaching(misses / 2) - 1,
+          .high = first_rank_reaching(1 - misses / 2)};
 }
 
 double sign_test(PairCounts pairs) {

@@ -25,7 +25,10 @@ struct Estimate {
 };
 
 // With Wilson's interval.
-Estimate share_of(std::int64_t count, std::int64_t total);
+Estimate share_of(std::int64_t count, std::int64_t total, double z = normal_limit);
+
+// The z that a standard normal variable exceeds in size with this chance.
+double normal_limit_for(double misses);
 
 // Where a quantile and its interval lie among sorted values, counting from 0.
 struct QuantileRanks {
@@ -34,7 +37,7 @@ struct QuantileRanks {
   std::int64_t low = 0;   // -1 if the values are too few to give this limit
   std::int64_t high = 0;  // likewise their number
 };
-QuantileRanks quantile_ranks(double level, std::int64_t count);
+QuantileRanks quantile_ranks(double level, std::int64_t count, double misses = error_rate);
 
 // The pairs of trials in which one solver did better than the other. The rest are ties.
 struct PairCounts {

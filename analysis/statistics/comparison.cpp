@@ -12,8 +12,6 @@ using MedianTable = std::array<std::array<double, 2>, 2>;
 // Among heavy ties a median moves in jumps, which the other's do not cancel. Its margins are then taken whole.
 bool moves_smoothly(const Median& median) { return median.distinct_values >= 8; }
 
-double margin_scale(const Median& median) { return moves_smoothly(median) ? normal_limit / median.standard_errors : 1; }
-
 // Two sample medians are correlated as the indicators of lying above them are. A positive value narrows the
 // interval, so it is shrunk by Newcombe's continuity correction.
 double correlation_of_medians(const MedianTable& pairs) {
@@ -33,10 +31,7 @@ struct Cost {
     return in_work ? solver.median_work() : solver.median_by(criterion);
   }
   double of(const Contender& solver, std::int64_t trial) const {
-    if (criterion == Criterion::mean_ici) return solver.trials.mean_ici(trial);
-    if (in_work && solver.summary.work) return solver.trials.work(trial);
-    return solver.summary.time_by(criterion, solver.trials.settled_at(trial)) *
-           static_cast<double>(solver.summary.batch_size);
+    return in_work && solver.summary.work ? solver.trials.work(trial) : cost_of(solver, criterion, trial);
   }
 };
 
@@ -45,8 +40,10 @@ struct Cost {
 struct RatioTerm {
   Median median;
   Estimate finite;
+  double margin_scale;
 
-  RatioTerm(const SolverSummary& solver, const SolverSummary& other, Cost cost) : median(cost.median(solver)) {
+  RatioTerm(const SolverSummary& solver, const SolverSummary& other, Cost cost)
+      : median(cost.median(solver)), margin_scale(moves_smoothly(median) ? solver.z / median.standard_errors : 1) {
     const bool is_time = cost.criterion != Criterion::mean_ici;
     const double latest = solver.time_by(cost.criterion, static_cast<double>(latest_settling(solver.iterations)));
     const double worst =
@@ -63,8 +60,8 @@ double lowest_ratio(const RatioTerm& top, const RatioTerm& bottom, double correl
   if (bottom.median.high == never) return unknown;
   const Estimate &above = top.finite, &below = bottom.finite;
   // In work, a trial that settles may cost more than the least that one which does not has cost.
-  const double down = margin_scale(top.median) * std::max(0.0, std::log(above.value / above.low));
-  const double up = margin_scale(bottom.median) * std::log(below.high / below.value);
+  const double down = top.margin_scale * std::max(0.0, std::log(above.value / above.low));
+  const double up = bottom.margin_scale * std::log(below.high / below.value);
   return above.value / below.value * std::exp(-std::sqrt(down * down + up * up - 2 * correlation * down * up));
 }
 
@@ -77,11 +74,15 @@ SpeedUp speed_up_of(const Contender& first, const Contender& second, Cost cost) 
     ++pairs[cost.of(first, trial) > baseline.median.value][cost.of(second, trial) > challenger.median.value];
   const bool smooth = moves_smoothly(baseline.median) && moves_smoothly(challenger.median);
   const double correlation = std::min(correlation_of_medians(pairs), smooth ? 1.0 : 0.0);
+  // A median of 0 stands as one update, so the ratio is then a bound too.
+  const bool first_higher = baseline.median.value > challenger.median.value;
+  const bool is_bound =
+      baseline_never || challenger_never || (baseline.median.value == 0) != (challenger.median.value == 0);
   return {{baseline.finite.value / challenger.finite.value, lowest_ratio(baseline, challenger, correlation),
            1 / lowest_ratio(challenger, baseline, correlation)},
-          baseline_never     ? SpeedUpKind::at_least
-          : challenger_never ? SpeedUpKind::at_most
-                             : SpeedUpKind::estimate};
+          !is_bound      ? SpeedUpKind::estimate
+          : first_higher ? SpeedUpKind::at_least
+                         : SpeedUpKind::at_most};
 }
 
 // Lower costs are better.
@@ -126,6 +127,12 @@ std::pair<Verdict, Doubt> judge(const Comparison& pairs) {
 
 }  // namespace
 
+double cost_of(const Contender& solver, Criterion criterion, std::int64_t trial) {
+  if (criterion == Criterion::mean_ici) return solver.trials.mean_ici(trial);
+  return solver.summary.time_by(criterion, solver.trials.settled_at(trial)) *
+         static_cast<double>(solver.summary.batch_size);
+}
+
 Criterion criterion_for(const Problem& problem, const SolverTrials& baseline, const SolverTrials& challenger) {
   // Swapping the two trials of a pair changes nothing here, so the choice cannot bias the sign test.
   std::int64_t settling = 0;
@@ -146,8 +153,10 @@ Comparison compare(const Contender& baseline, const Contender& challenger, Crite
   const bool is_time = criterion != Criterion::mean_ici;
   for (std::int64_t trial = 0; trial < pairs.trials; ++trial) {
     const double before = cost.of(baseline, trial), after = cost.of(challenger, trial);
-    tally(pairs.sooner, before, after);
-    if (is_time) tally(pairs.settling, before == never, after == never);
+    // Rounding alone moves a mean_ici by less than this.
+    if (is_time || std::max(before, after) > (1 + 1e-4) * std::min(before, after)) tally(pairs.sooner, before, after);
+    tally(pairs.settling, is_time ? before == never : baseline.trials.misses_a_source(trial),
+          is_time ? after == never : challenger.trials.misses_a_source(trial));
     tally(pairs.surviving, baseline.trials.diverged(trial), challenger.trials.diverged(trial));
   }
   pairs.p_value = sign_test(pairs.sooner);
@@ -164,12 +173,12 @@ Comparison compare(const Contender& baseline, const Contender& challenger, Crite
   return pairs;
 }
 
-void judge_together(const std::vector<Comparison*>& comparisons) {
+void judge_together(const std::vector<Comparison*>& comparisons, double looks) {
   std::vector<double> sooner, surviving;
   for (const Comparison* pairs : comparisons) {
     if (pairs->trials == 0) continue;
-    sooner.push_back(pairs->p_value);
-    surviving.push_back(sign_test(pairs->surviving));
+    sooner.push_back(looks * pairs->p_value);
+    surviving.push_back(looks * sign_test(pairs->surviving));
   }
   sooner = holm_adjusted(sooner);
   surviving = holm_adjusted(surviving);

@@ -8,8 +8,9 @@ namespace icasweep {
 enum class SpeedUpKind : std::uint8_t {
   undefined,  // both medians are never
   estimate,
-  at_least,  // the baseline's median is never, and the latest time at which it could have settled stands for it
-  at_most,   // likewise the challenger's
+  at_least,  // the baseline's median is never, and the latest time at which it could have settled stands for it;
+             // or the challenger's is 0, and one update stands for it
+  at_most,   // the reverse
 };
 inline constexpr std::array<std::string_view, 4> speed_up_kind_names{"undefined", "estimate", "at_least", "at_most"};
 
@@ -43,7 +44,7 @@ struct Comparison {
   SpeedUp speed_up;
   std::unique_ptr<SpeedUp> in_work;  // if a solver rereads samples
   PairCounts sooner;                 // one solver was better by the criterion
-  PairCounts settling;               // one alone settled
+  PairCounts settling;               // one alone settled or, under mean_ici, missed no source
   PairCounts surviving;              // one alone did not diverge
   double p_value = unknown;
   double adjusted_p_value = unknown;
@@ -62,12 +63,15 @@ struct Contender {
   const SolverSummary& summary;
 };
 
+// Lower is better. A time is in samples.
+double cost_of(const Contender& solver, Criterion criterion, std::int64_t trial);
+
 // The one that suits a problem and these trials of it. A solver that is alone stands twice.
 Criterion criterion_for(const Problem& problem, const SolverTrials& baseline, const SolverTrials& challenger);
 
 // All but the verdict.
 Comparison compare(const Contender& baseline, const Contender& challenger, Criterion criterion = Criterion::settled_at);
-// Gives the verdicts, allowing for how many comparisons there are.
-void judge_together(const std::vector<Comparison*>& comparisons);
+// Gives the verdicts, allowing for how many comparisons there are, and for the looks at which each could have ended.
+void judge_together(const std::vector<Comparison*>& comparisons, double looks = 1);
 
 }  // namespace icasweep

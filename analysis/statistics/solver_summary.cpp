@@ -25,7 +25,7 @@ double value_of(Measure::Kind kind, std::uint32_t key) {
 }
 
 QuantileEstimates sort_for_quantiles(std::vector<std::uint32_t>& keys, Measure::Kind kind,
-                                     const RankTable::mapped_type& ranks) {
+                                     const RankTable::Ranks& ranks) {
   boost::sort::spreadsort::integer_sort(keys.begin(), keys.end());
   const double lowest = kind == Measure::Kind::merit ? -never : 0;
   const auto at = [&](std::int64_t rank) {
@@ -102,16 +102,39 @@ Median SolverSummary::median_by(Criterion criterion) const {
 void SolverTrials::reset(Judge judge, std::int64_t trials) {
   measures_ = &summarised_measures(judge);
   keys_.resize(measures_->size());
+  missing_.clear();
   for (std::vector<std::uint32_t>& keys : keys_) {
     keys.clear();
     keys.reserve(trials);
   }
 }
 
-void SolverTrials::add(const TrialSummary& trial) {
-  for (std::size_t index = 0; const Measure& measure : *measures_)
-    keys_[index++].push_back(key_of(measure.kind, trial.*measure.field));
-  if (trial.status == Status::diverged) keys_.front().back() = diverged_key;
+void SolverTrials::set(std::int64_t trial, const TrialSummary& summary) {
+  for (std::size_t index = 0; const Measure& measure : *measures_) {
+    std::vector<std::uint32_t>& keys = keys_[index++];
+    const std::uint32_t key = key_of(measure.kind, summary.*measure.field);
+    if (trial > std::ssize(keys)) keys.resize(trial);
+    trial == std::ssize(keys) ? keys.push_back(key) : void(keys[trial] = key);
+  }
+  if (trial >= std::ssize(missing_)) missing_.resize(trial + 1);
+  missing_[trial] = summary.final_missed > 0;
+  if (summary.status == Status::diverged) keys_.front()[trial] = diverged_key;
+}
+
+SolverTrials SolverTrials::part(TrialRange trials) const {
+  SolverTrials copy;
+  copy.measures_ = measures_;
+  copy.missing_.assign(missing_.begin() + trials.first, missing_.begin() + trials.end());
+  for (const std::vector<std::uint32_t>& keys : keys_)
+    copy.keys_.emplace_back(keys.begin() + trials.first, keys.begin() + trials.end());
+  return copy;
+}
+
+const RankTable::Ranks& RankTable::of(std::int64_t trials) {
+  const auto [entry, is_new] = known.try_emplace(trials);
+  for (std::size_t level = 0; is_new && level < quantile_levels.size(); ++level)
+    entry->second[level] = quantile_ranks(quantile_levels[level], trials, misses);
+  return entry->second;
 }
 
 double SolverTrials::settled_at(std::int64_t trial) const {
@@ -127,16 +150,15 @@ void SolverTrials::summarise(SolverSummary& summary, Criterion criterion, int cu
   const std::int64_t trials = summary.trials = size();
   if (summary.details) summary.details->measures.resize(keys_.size());
   if (trials == 0) return;
-  auto [entry, is_new] = table.try_emplace(trials);
-  RankTable::mapped_type& ranks = entry->second;
-  for (std::size_t level = 0; is_new && level < ranks.size(); ++level)
-    ranks[level] = quantile_ranks(quantile_levels[level], trials);
-  std::int64_t relapsed = 0;
-  for (std::int64_t trial = 0; trial < trials; ++trial) {
+  const RankTable::Ranks& ranks = table.of(trials);
+  for (std::int64_t trial = 0; summary.before_jump == 0 && trial < trials; ++trial) {
     const double half = static_cast<double>(summary.iterations) / 2;
-    relapsed += keys_[first_hit_column][trial] <= half && keys_[settled_column][trial] > half ? 1 : 0;
+    summary.relapsed += keys_[first_hit_column][trial] <= half && keys_[settled_column][trial] > half ? 1 : 0;
   }
-  summary.relapses = 20 * relapsed > trials && summary.before_jump == 0;
+  if (summary.before_jump > 0)
+    summary.late =
+        std::ranges::count_if(keys_[first_hit_column], [&](std::uint32_t hit) { return hit > summary.before_jump; });
+  summary.missing = std::count(missing_.begin(), missing_.end(), true);
   summary.diverged = std::ranges::count(keys_[settled_column], diverged_key);
   std::vector<std::uint32_t> copy;
   for (std::size_t index = 0; index < keys_.size(); ++index) {
@@ -144,7 +166,7 @@ void SolverTrials::summarise(SolverSummary& summary, Criterion criterion, int cu
     const bool is_mean = measure.field == &TrialSummary::mean_ici;
     const bool decides = criterion == Criterion::mean_ici ? is_mean : index == settled_column;
     const bool compared = decides || index == settled_column || (index == work_column && summary.rereads_samples);
-    if (!compared && !summary.details) continue;
+    if (!compared && !summary.details && !(is_mean && summary.noisy)) continue;
     // Trials are paired by their order.
     std::vector<std::uint32_t>& sorted = compared ? copy = keys_[index] : keys_[index];
     if (index == settled_column) std::ranges::replace(sorted, diverged_key, never_key);

@@ -46,15 +46,18 @@ struct SolverSummary : RunFlag {
   std::int64_t before_jump = 0;  // updates; 0 if there is no jump
   int dimension = 2;
   bool rereads_samples = false;
-  // Whether more than 5% of the trials were separated in their first half, and lost that in their second.
-  bool relapses = false;
+  bool noisy = false;
+  double z = normal_limit;  // of its intervals, which are wider where the number of trials was not fixed
 
   Median median;                     // of settled_at
   std::unique_ptr<Median> work;      // if it rereads samples
-  std::unique_ptr<Median> mean_ici;  // if that is the criterion, or there are details
+  std::unique_ptr<Median> mean_ici;  // if that is or may be the criterion, or there are details
   std::int64_t trials = 0;
   std::int64_t settled = 0;
   std::int64_t diverged = 0;
+  std::int64_t relapsed = 0;               // separated in their first half, and lost that in their second, with no jump
+  std::int64_t late = 0;                   // never separated before the jump
+  std::int64_t missing = 0;                // that end with a source in no output
   std::unique_ptr<SolverDetails> details;  // unless only the verdicts were asked for
 
   // Of held-out samples.
@@ -70,25 +73,36 @@ struct SolverSummary : RunFlag {
   Median median_work() const { return work ? *work : median_by(Criterion::settled_at); }
   // A noisy gradient is soon within its standard error, wherever W is.
   bool settles_apart() const { return 2 * settled > trials && details && details->agreement.mean() < 0.65; }
-  Estimate settled_share() const { return share_of(settled, trials); }
-  Estimate diverged_share() const { return share_of(diverged, trials); }
+  Estimate settled_share() const { return share_of(settled, trials, z); }
+  Estimate diverged_share() const { return share_of(diverged, trials, z); }
 };
 
 // Remembers the ranks of the quantiles for each number of trials, since most cells have the same number.
-using RankTable = std::map<std::int64_t, std::array<QuantileRanks, quantile_levels.size()>>;
+struct RankTable {
+  using Ranks = std::array<QuantileRanks, quantile_levels.size()>;
+
+  double misses = error_rate;  // the share of intervals that would, at a fixed number of trials
+  std::map<std::int64_t, Ranks> known{};
+
+  const Ranks& of(std::int64_t trials);
+};
 
 // Collects one solver's trials in one cell, in 4 bytes for each measure.
 class SolverTrials {
  public:
   // Starts again, with room for that many.
   void reset(Judge judge, std::int64_t trials);
-  void add(const TrialSummary& trial);
+  void add(const TrialSummary& trial) { set(size(), trial); }
+  // Trials may come in any order, but those that are used must all have come.
+  void set(std::int64_t trial, const TrialSummary& summary);
+  SolverTrials part(TrialRange trials) const;
 
   std::int64_t size() const { return std::ssize(keys_.front()); }
   double settled_at(std::int64_t trial) const;
   double mean_ici(std::int64_t trial) const;
   double work(std::int64_t trial) const;
   bool diverged(std::int64_t trial) const;
+  bool misses_a_source(std::int64_t trial) const { return missing_[trial]; }
   // Fills in the statistics, and the details if the summary has any. Their curve gets up to `curve_points` points.
   void summarise(SolverSummary& summary, Criterion criterion, int curve_points, RankTable& ranks);
 
@@ -96,6 +110,7 @@ class SolverTrials {
   const std::vector<Measure>* measures_ = nullptr;
   // Counts of updates fit 32 bits. Another measure is kept as the bits of a float, arranged to sort as the number does.
   std::vector<std::vector<std::uint32_t>> keys_;
+  std::vector<bool> missing_;
 };
 
 }  // namespace icasweep

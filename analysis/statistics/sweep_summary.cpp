@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "analysis/statistics/looks.hpp"
+
 namespace icasweep {
 namespace {
 
@@ -11,7 +13,9 @@ constexpr std::int64_t most_cells_held = 2'000;
 // Few enough for a block to stay in the cache while it is dealt to its cells.
 constexpr std::int64_t results_read = 32'000;
 
-using PairedTrials = std::array<SolverTrials, 2>;
+struct PairedTrials : std::array<SolverTrials, 2> {
+  std::int64_t skipped = 0;
+};
 
 // The baseline, if it is alone.
 int first_challenger(const Sweep& sweep) { return std::min(1, sweep.solver_count() - 1); }
@@ -22,7 +26,8 @@ void collect_trials(const ResultsReader& results, CellRange cells, std::vector<P
   const std::int64_t stride = sweep.solver_count() * cells.count;
   const std::int64_t step = std::max<std::int64_t>(1, results_read / stride);
   for (PairedTrials& pair : collected) {
-    for (SolverTrials& trials : pair) trials.reset(sweep.judge(), sweep.trials());
+    for (SolverTrials& trials : pair) trials.reset(sweep.judge(), sweep.stop() ? 0 : sweep.trials());
+    pair.skipped = 0;
   }
   for (std::int64_t first = 0; first < sweep.trials(); first += step) {
     const std::vector<TrialSummary> block = results.read({first, std::min(step, sweep.trials() - first)}, cells);
@@ -31,27 +36,16 @@ void collect_trials(const ResultsReader& results, CellRange cells, std::vector<P
       for (int solver = first_challenger(sweep); solver < sweep.solver_count(); ++solver, ++pair) {
         for (std::int64_t at = cell; at < std::ssize(block); at += stride) {
           const TrialSummary &baseline = block[at], &challenger = block[at + solver * cells.count];
-          if (!has_result(baseline.status) || !has_result(challenger.status)) continue;
+          if (!has_result(baseline.status) || !has_result(challenger.status)) {
+            pair->skipped += baseline.status == Status::skipped || challenger.status == Status::skipped ? 1 : 0;
+            continue;
+          }
           (*pair)[0].add(baseline);
           if (solver > 0) (*pair)[1].add(challenger);
         }
       }
     }
   }
-}
-
-SolverSummary describe_run(const Sweep& sweep, Place place, const Run& run, RunFlagger& flag_run) {
-  SolverSummary summary;
-  static_cast<RunFlag&>(summary) = flag_run(run);
-  summary.place = place;
-  summary.batch_size = run.options.batch_size;
-  summary.iterations = run.options.iterations;
-  summary.dimension = run.problem.dimension();
-  if (run.problem.jump_at != never)
-    summary.before_jump = std::llround(run.problem.updates_before_jump(summary.batch_size));
-  summary.budget = sweep.budget(place);
-  summary.rereads_samples = sweep.rereads_samples(place);
-  return summary;
 }
 
 void measure_agreement(const ResultsReader& results, std::vector<CellSummary>& cells) {
@@ -82,14 +76,75 @@ void measure_agreement(const ResultsReader& results, std::vector<CellSummary>& c
   }
 }
 
-// Lower is better.
-auto standing(const Rank& rank) {
-  const SolverSummary& solver = *rank.solver;
-  return std::tuple(rank.flag != Flag::none, solver.settles_apart(), solver.median_by(rank.criterion).value,
-                    -static_cast<double>(solver.settled) / static_cast<double>(solver.trials));
+// Takes each solver's best candidate on each problem. Those come with their problem's key.
+std::vector<Rank> best_ranks(const Sweep& sweep, std::vector<std::pair<RunKey, Rank>> candidates, const auto& flag_of) {
+  // Under noise, a problem goes by mean_ici unless its median trial settles at some settings that are not passed over.
+  std::map<RunKey, std::pair<std::int64_t, Criterion>> problems;
+  for (auto& [key, rank] : candidates) {
+    auto& [number, criterion] = problems.try_emplace(key, problems.size(), Criterion::mean_ici).first->second;
+    if (!rank.solver->noisy || (flag_of(rank) == Flag::none && rank.solver->median.value < never))
+      criterion = std::min(criterion, rank.criterion);
+    rank.problem = number;
+  }
+  std::vector<Rank> ranks(problems.size() * sweep.solver_count());
+  for (auto& [key, rank] : candidates) {
+    rank.criterion = problems.at(key).second;
+    rank.flag = flag_of(rank);
+    Rank& best = ranks[rank.problem * sweep.solver_count() + sweep.solver_of(rank.solver->place)];
+    if (best.solver == nullptr || rank.standing() < best.standing()) best = rank;
+  }
+  std::erase_if(ranks, [](const Rank& rank) { return rank.solver == nullptr; });
+  std::ranges::stable_sort(ranks, {}, [](const Rank& rank) { return std::pair(rank.problem, rank.standing()); });
+  return ranks;
 }
 
 }  // namespace
+
+CellSummariser::CellSummariser(Sweep sweep, double misses, std::optional<Criterion> criterion, bool in_detail,
+                               int curve_points)
+    : sweep_(std::move(sweep)),
+      ranks_{misses},
+      z_(normal_limit_for(misses)),
+      criterion_(criterion),
+      in_detail_(in_detail),
+      curve_points_(curve_points) {}
+
+void CellSummariser::add_solver(CellSummary& cell, Place place, SolverTrials& trials, const SolverTrials& other) {
+  const Run run = sweep_.run(place);
+  if (cell.solvers.empty()) cell.criterion = criterion_ ? *criterion_ : criterion_for(run.problem, trials, other);
+  SolverSummary& summary = cell.solvers.emplace_back();
+  static_cast<RunFlag&>(summary) = flag_run_(run);
+  summary.place = place;
+  summary.batch_size = run.options.batch_size;
+  summary.iterations = run.options.iterations;
+  summary.dimension = run.problem.dimension();
+  if (run.problem.jump_at != never)
+    summary.before_jump = std::llround(run.problem.updates_before_jump(summary.batch_size));
+  summary.budget = sweep_.budget(place);
+  summary.rereads_samples = sweep_.rereads_samples(place);
+  summary.noisy = run.problem.is_noisy() && !criterion_;
+  summary.z = z_;
+  if (in_detail_) summary.details = std::make_unique<SolverDetails>();
+  trials.summarise(summary, cell.criterion, curve_points_, ranks_);
+  cell.number = sweep_.cell_of(place);
+  cell.trials = summary.trials;
+}
+
+CellSummary CellSummariser::alone(Place place, SolverTrials& trials) {
+  CellSummary cell;
+  add_solver(cell, place, trials, trials);
+  return cell;
+}
+
+CellSummary CellSummariser::pair(Place place, SolverTrials& baseline, SolverTrials& challenger) {
+  CellSummary cell;
+  cell.solvers.reserve(2);
+  add_solver(cell, sweep_.cell_of(place), baseline, challenger);
+  add_solver(cell, place, challenger, baseline);
+  static_cast<Comparison&>(cell) =
+      compare({baseline, cell.baseline()}, {challenger, cell.challenger()}, cell.criterion);
+  return cell;
+}
 
 std::vector<CellSummary> summarise_cells(const ResultsReader& results, int curve_points, bool in_detail,
                                          std::optional<Criterion> criterion) {
@@ -101,37 +156,23 @@ std::vector<CellSummary> summarise_cells(const ResultsReader& results, int curve
   cells.reserve(sweep.cell_count() * challengers);
   std::vector<PairedTrials> group;
   std::vector<Comparison*> comparisons;
-  RankTable ranks;
-  RunFlagger flag_run;
+  CellSummariser summarise(sweep, misses_of_cells(sweep), criterion, in_detail, curve_points);
   for (std::int64_t first = 0; first < sweep.cell_count(); first += group_size) {
     const CellRange range{first, std::min(group_size, sweep.cell_count() - first)};
     group.resize(range.count * challengers);
     collect_trials(results, range, group);
     for (std::int64_t index = 0; index < std::ssize(group); ++index) {
-      const std::int64_t number = first + index / challengers;
-      if (sweep.excluded(number)) continue;
       const int solver = first_challenger(sweep) + static_cast<int>(index % challengers);
-      CellSummary& cell = cells.emplace_back();
-      cell.number = number;
-      cell.solvers.resize(solver > 0 ? 2 : 1);
-      for (int side = 0; side < std::ssize(cell.solvers); ++side) {
-        const Place place = sweep.place(number, side * solver);
-        const Run run = sweep.run(place);
-        if (side == 0)
-          cell.criterion =
-              criterion ? *criterion : criterion_for(run.problem, group[index][0], group[index][solver > 0]);
-        cell.solvers[side] = describe_run(sweep, place, run, flag_run);
-        if (in_detail) cell.solvers[side].details = std::make_unique<SolverDetails>();
-        group[index][side].summarise(cell.solvers[side], cell.criterion, curve_points, ranks);
-      }
-      cell.trials = cell.baseline().trials;
-      if (solver == 0) continue;
-      *comparisons.emplace_back(&cell) =
-          compare({group[index][0], cell.baseline()}, {group[index][1], cell.challenger()}, cell.criterion);
+      const Place place = sweep.place(first + index / challengers, solver);
+      if (sweep.excluded(place)) continue;
+      PairedTrials& trials = group[index];
+      cells.push_back(solver == 0 ? summarise.alone(place, trials[0]) : summarise.pair(place, trials[0], trials[1]));
+      cells.back().skipped = trials.skipped;
+      if (solver > 0) comparisons.push_back(&cells.back());
     }
   }
   measure_agreement(results, cells);
-  judge_together(comparisons);
+  judge_together(comparisons, count_looks(sweep));
   return cells;
 }
 
@@ -143,39 +184,50 @@ std::set<Criterion> criteria_of(const CellList& cells) {
   return criteria;
 }
 
+Flag ranking_flag(const SolverSummary& solver, Criterion criterion, bool by_evidence) {
+  // mean_ici shows the other troubles itself.
+  if (criterion == Criterion::mean_ici) return 2 * solver.missing > solver.trials ? Flag::missed_source : Flag::none;
+  const bool relapses = static_cast<double>(solver.relapsed) > tolerated_relapses * static_cast<double>(solver.trials);
+  return !by_evidence ? solver.flag : relapses ? Flag::noise_floor : Flag::none;
+}
+
+std::tuple<bool, bool, double, double> Rank::standing() const {
+  return {flag != Flag::none, solver->settles_apart(), solver->median_by(criterion).value,
+          -static_cast<double>(solver->settled) / static_cast<double>(solver->trials)};
+}
+
 std::vector<Rank> rank_solvers(const Sweep& sweep, const CellList& cells) {
-  // Theory's flags would handicap the solvers that it describes. Beside others, all are held to what their trials show.
-  const bool by_evidence = !sweep.dataset() && std::ranges::any_of(cells, [](const CellSummary* cell) {
-    return std::ranges::any_of(cell->solvers,
-                               [](const SolverSummary& solver) { return std::isnan(solver.noise_floor); });
-  });
-  // Under noise, a problem goes by mean_ici only if its trials settle at none of its settings.
-  std::map<RunKey, Criterion> times;
-  for (const bool mixed = criteria_of(cells).size() > 1; const CellSummary* cell : cells) {
-    if (mixed && cell->criterion != Criterion::mean_ici) times[sweep.contest_key(cell->place())] = cell->criterion;
-  }
-  std::map<RunKey, std::int64_t> problems;
-  std::vector<Rank> ranks;
+  bool by_evidence = false;
+  std::vector<std::pair<RunKey, Rank>> candidates;
+  candidates.reserve(cells.size() * std::min(2, sweep.solver_count()));
   for (const CellSummary* cell : cells) {
     for (const SolverSummary& solver : cell->solvers) {
-      if (cell->trials == 0) continue;
-      const RunKey key = sweep.contest_key(solver.place);
-      const std::int64_t problem = problems.try_emplace(key, problems.size()).first->second;
-      const Criterion criterion = times.contains(key) ? times.at(key) : cell->criterion;
-      ranks.resize(problems.size() * sweep.solver_count());
-      Rank& best = ranks[problem * sweep.solver_count() + sweep.solver_of(solver.place)];
-      const Rank rank{problem, cell, &solver,
-                      criterion == Criterion::mean_ici ? Flag::none  // it shows such troubles itself
-                      : !by_evidence                   ? solver.flag
-                      : solver.relapses                ? Flag::noise_floor
-                                                       : Flag::none,
-                      criterion};
-      if (best.solver == nullptr || standing(rank) < standing(best)) best = rank;
+      by_evidence =
+          by_evidence || (!sweep.dataset() && cell->criterion != Criterion::mean_ici && std::isnan(solver.noise_floor));
+      if (cell->trials > 0)
+        candidates.push_back({sweep.contest_key(solver.place), {0, cell, &solver, Flag::none, cell->criterion}});
     }
   }
-  std::erase_if(ranks, [](const Rank& rank) { return rank.solver == nullptr; });
-  std::ranges::stable_sort(ranks, {}, [](const Rank& rank) { return std::pair(rank.problem, standing(rank)); });
-  return ranks;
+  return best_ranks(sweep, std::move(candidates),
+                    [&](const Rank& rank) { return ranking_flag(*rank.solver, rank.criterion, by_evidence); });
+}
+
+std::vector<Rank> rank_winners(const Sweep& sweep, const CellList& cells, std::span<const Winner> winners) {
+  const auto key_of = [&](Place place) {
+    return std::tuple(sweep.contest_key(place), sweep.solver_of(place), sweep.run_key(place));
+  };
+  std::map<decltype(key_of(0)), const Winner*> by_key;
+  for (const Winner& winner : winners) by_key[key_of(winner.figures.place())] = &winner;
+  std::vector<std::pair<RunKey, Rank>> candidates;
+  for (const CellSummary* cell : cells) {
+    for (const SolverSummary& solver : cell->solvers) {
+      const auto found = by_key.find(key_of(solver.place));
+      if (found == by_key.end()) continue;
+      const auto& [figures, flag] = *found->second;
+      candidates.push_back({std::get<0>(found->first), {0, cell, &figures.baseline(), flag, figures.criterion}});
+    }
+  }
+  return best_ranks(sweep, std::move(candidates), std::mem_fn(&Rank::flag));
 }
 
 }  // namespace icasweep

@@ -26,7 +26,8 @@ void add_pair_columns(std::vector<Column>& columns, const Sweep& sweep) {
   };
   const auto name_of = [](const auto& names, auto choice) { return names[static_cast<int>(choice)]; };
   add("trials", [](Cell cell) { return cell.trials; });
-  add("pending", [all = sweep.trials()](Cell cell) { return all - cell.trials; });
+  add("pending", [all = sweep.trials()](Cell cell) { return all - cell.trials - cell.skipped; });
+  if (sweep.stop()) add("skipped", [](Cell cell) { return cell.skipped; });
   add("measure", [=](Cell cell) { return name_of(criterion_names, cell.criterion); });
   if (sweep.solver_count() > 1) {
     add("verdict", [=](Cell cell) { return name_of(verdict_names, cell.verdict); });

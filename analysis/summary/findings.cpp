@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/statistics/contest.hpp"
 #include "analysis/statistics/effects.hpp"
 #include "analysis/summary/phrases.hpp"
 #include "analysis/summary/summary.hpp"
@@ -63,12 +64,13 @@ std::string medians_compared(const Sweep& sweep, const CellSummary& cell) {
 }
 
 // Empty if all go by settling.
-std::string criteria_text(const CellList& cells) {
+std::string criteria_text(const Sweep& sweep, const CellList& cells) {
   const std::set<Criterion> criteria = criteria_of(cells);
   if (criteria == std::set{Criterion::settled_at}) return "";
   std::vector<std::string> clauses;
   for (const Criterion criterion : criteria) {
-    const std::string count = counted(std::ranges::count(cells, criterion, &CellSummary::criterion), "row");
+    const std::string count = counted(std::ranges::count(cells, criterion, &CellSummary::criterion),
+                                      sweep.solver_count() > 2 ? "comparison" : "cell");
     clauses.push_back(std::string(criterion_names[static_cast<int>(criterion)]) +
                       (criteria.size() > 1 ? " in " + count : ""));
   }
@@ -140,7 +142,8 @@ std::string clear_leads(const Sweep& sweep, std::span<const Rank> ranking) {
     const Rank &first = ranking[at], &second = ranking[at + 1];
     if ((at > 0 && ranking[at - 1].problem == first.problem) || second.problem != first.problem) continue;
     const double rival = second.flagged() ? never : second.solver->median_by(second.criterion).low;
-    if (!first.flagged() && first.solver->median_by(first.criterion).high < rival)
+    const bool is_negligible = !second.flagged() && second.cost() <= 1.05 * first.cost();
+    if (!first.flagged() && !is_negligible && first.solver->median_by(first.criterion).high < rival)
       ++leads[sweep.solver_of(first.solver->place)];
   }
   if (leads.empty()) return "";
@@ -160,6 +163,25 @@ void add_winners(const SweepSummary& summary, std::vector<Finding>& details) {
   if (!text.empty()) details.push_back({"With each solver at its own best settings, the median trial " + text + "."});
 }
 
+void add_race_findings(const SweepSummary& summary, Findings& findings) {
+  constexpr std::size_t most_named = 6;
+  add_winners(summary, findings.details);
+  findings.headline = !findings.details.empty() ? findings.details.front().text
+                      : summary.ranking.empty() ? "No race has a winner in these cells yet."
+                      : summary.sweep.solver_count() > 1
+                          ? "With each solver at its own best settings, none is clearly first."
+                          : "The race has found the best settings.";
+  findings.details.clear();
+  for (const Rank& rank : summary.ranking) {
+    if (summary.ranking.size() > most_named || rank.flagged()) continue;
+    findings.details.push_back(
+        {fmt::format("The winner {} has a {} of {}.", phrase::with_solver(summary.sweep, rank.solver->place),
+                     rank.criterion == Criterion::mean_ici ? "median mean_ici" : "median, in samples,",
+                     phrase::cost(rank, true)),
+         rank.cell});
+  }
+}
+
 void add_main_effects(const Sweep& sweep, const CellList& cells, std::vector<Finding>& details) {
   const std::vector<Effect> effects = main_effects(sweep, cells, Outcome::speed_up);
   std::vector<std::string> shares;
@@ -176,28 +198,63 @@ void add_main_effects(const Sweep& sweep, const CellList& cells, std::vector<Fin
 std::vector<std::string> cautions_on(const ResultsReader& results, const SweepSummary& summary) {
   const Sweep& sweep = summary.sweep;
   std::int64_t pending = 0, most_trials = 0;
-  std::set<std::int64_t> budgets, batch_sizes, settle_apart;
-
+  std::set<std::int64_t> budgets, batch_sizes;
   FlagCounts flags;
   for (const CellSummary* cell : summary.chosen) {
-    pending += sweep.trials() - cell->trials;
+    pending += sweep.trials() - cell->trials - cell->skipped;
     most_trials = std::max(most_trials, cell->trials);
     for (const SolverSummary& solver : cell->solvers) {
       flags.add(solver.flag, cell->number);
       budgets.insert(solver.budget);
       batch_sizes.insert(solver.batch_size);
     }
-    if (std::ranges::any_of(cell->solvers, &SolverSummary::settles_apart)) settle_apart.insert(cell->number);
   }
   const auto compared = std::ranges::count_if(summary.all, [](const CellSummary& cell) { return cell.trials > 0; });
   std::vector<std::string> cautions = results.cautions();
   const auto add_if = [&](bool holds, const std::string& sentence) {
     if (holds) cautions.push_back(sentence);
   };
-  add_if(pending > 0, fmt::format("The sweep is unfinished: {} of {} are pending and left out.", count_text(pending),
+  add_if(pending > 0, fmt::format("The sweep is unfinished: {}{} of {} are pending and left out.",
+                                  sweep.stop() ? "up to " : "", count_text(pending),
                                   counted(sweep.trials() * std::ssize(summary.chosen),
                                           sweep.solver_count() > 2 ? "paired trial" : "trial")));
-  add_if(sweep.solver_count() > 1 && most_trials > 0 && compared * sign_test({most_trials, 0}) > error_rate,
+  add_if(pending > 0 && summary.is_race(),
+         "Until a race ends, its leader stands for the winner, with figures that are partly luck.");
+  const auto at_ceiling = std::ranges::count_if(summary.chosen, [&](const CellSummary* cell) {
+    return sweep.stop() && !summary.is_race() && cell->trials == sweep.trials() &&
+           !has_tight_figures(*cell, sweep.stop()->within);
+  });
+  add_if(at_ceiling > 0,
+         fmt::format(
+             "{} reached the ceiling of {} with a wider interval than stop asks for. More trials continue them.",
+             counted(at_ceiling, sweep.solver_count() > 2 ? "comparison" : "cell"), counted(sweep.trials(), "trial")));
+  const auto add_for_cells = [&](const auto& is_true_of, std::string_view sentence) {
+    std::set<std::int64_t> cells;
+    for (const CellSummary* cell : summary.chosen) {
+      for (const SolverSummary& solver : cell->solvers) {
+        if (is_true_of(cell->criterion, solver)) cells.insert(cell->number);
+      }
+    }
+    add_if(!cells.empty(), fmt::format("In {}, {}", counted(std::ssize(cells), "cell"), sentence));
+  };
+  using Solver = const SolverSummary&;
+  add_for_cells(
+      [](Criterion, Solver solver) { return solver.noisy && 2 * solver.diverged > solver.trials; },
+      "most trials of a solver diverge. Under noise or outliers, use a bounded score such as tanh, or a smaller step.");
+  add_for_cells(
+      [](Criterion criterion, Solver solver) {
+        return criterion == Criterion::mean_ici && 2 * (solver.missing - solver.diverged) > solver.trials;
+      },
+      "most trials of a solver end with two outputs on one source, so a low mean_ici there does not mean separation.");
+  add_for_cells(
+      [](Criterion criterion, Solver solver) {
+        return criterion == Criterion::time_to_recover && 10 * (solver.late - solver.diverged) > solver.trials;
+      },
+      R"(over a tenth of a solver's trials had not separated before the jump, so their times are not of recovery alone. Use a later jump, or "initial": {"angle": 0}.)");
+  add_if(!results.shard().empty(),
+         fmt::format("This file is shard {}; `icasweep merge` joins it with the others.", results.shard()));
+  add_if(sweep.solver_count() > 1 && most_trials > 0 && !summary.is_race() &&
+             compared * sign_test({most_trials, 0}) > error_rate,
          fmt::format("With {} to a cell, no solver can be shown to help or harm. Run more trials.",
                      counted(most_trials, "trial")));
   add_if(
@@ -210,11 +267,9 @@ std::vector<std::string> cautions_on(const ResultsReader& results, const SweepSu
          "which understate their "
          "cost; their work counts every reading.");
   for (const std::string& note : flags.notes()) cautions.push_back(note);
-  add_if(!settle_apart.empty(),
-         fmt::format(
-             "In {}, most trials of a solver settle but find different components, so settling there does not mean "
-             "separation. Go by the contrast and the agreement.",
-             counted(std::ssize(settle_apart), "cell")));
+  add_for_cells([](Criterion, Solver solver) { return solver.settles_apart(); },
+                "most trials of a solver settle but find different components, so settling there does not mean "
+                "separation. Go by the contrast and the agreement.");
   add_if(
       sweep.judge() == Judge::held_out && !sweep.gives("sample_order"),
       R"(Samples are drawn in random order, which hides any change in the recording; "sample_order": "time" plays it.)");
@@ -284,10 +339,14 @@ Findings find_findings(const ResultsReader& results, const SweepSummary& summary
     findings.headline = trials == 0 ? "No trial is done yet." : "Every trial diverged.";
     return findings;
   }
+  if (summary.is_race()) {
+    add_race_findings(summary, findings);
+    return findings;
+  }
   findings.headline = sweep.solver_count() > 1
                           ? verdicts_text(sweep, cells)
                           : fmt::format("{} of the trials settle.", phrase::percent(share_of(settled, trials).value));
-  findings.headline += criteria_text(cells);
+  findings.headline += criteria_text(sweep, cells);
   if (const CellSummary& cell = *cells.front(); cells.size() == 1) {
     findings.details = {{fmt::format("The {}.", medians_compared(sweep, cell))},
                         {fmt::format("Settled: {}.", shares_compared(sweep, cell, &SolverSummary::settled_share))},

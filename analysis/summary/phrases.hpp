@@ -50,6 +50,14 @@ inline std::string measure(Measure::Kind kind, double value) {
 inline std::string cost(Criterion criterion, double value) {
   return measure(criterion == Criterion::mean_ici ? Measure::Kind::error : Measure::Kind::time, value);
 }
+// With its interval where that has its stated error rate, as a race's winner's has.
+inline std::string cost(const Rank& rank, bool with_limits) {
+  const Median median = rank.solver->median_by(rank.criterion);
+  return cost(rank.criterion, rank.cost()) +
+         (with_limits && std::isfinite(rank.cost())
+              ? fmt::format(" ({} to {})", cost(rank.criterion, median.low), cost(rank.criterion, median.high))
+              : "");
+}
 inline std::string cost_heading(Criterion criterion) {
   return std::array{"median samples to settle", "median samples to recover",
                     "median mean_ici"}[static_cast<int>(criterion)];

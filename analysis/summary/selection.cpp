@@ -56,7 +56,8 @@ bool mark_named(const Coordinate& coordinate, const std::string& text, std::vect
   bool found = false;
   for (std::size_t index = 0; index < marks.size(); ++index) {
     const Value& value = coordinate.values[index];
-    if (value.label == text || (number && value.number == number)) marks[index] = found = true;
+    if (value.label == text || (text == "null" && value.json == text) || (number && value.number == number))
+      marks[index] = found = true;
   }
   return found;
 }

@@ -1,5 +1,6 @@
 #include "analysis/summary/summary.hpp"
 
+#include "analysis/statistics/stopping_rule.hpp"
 #include "analysis/summary/columns.hpp"
 #include "icasweep/error.hpp"
 
@@ -24,6 +25,12 @@ bool lacks_its_measure(const CellSummary* cell) {
 std::optional<Criterion> chosen_criterion(const ResultsReader& results, const SummaryOptions& options) {
   if (options.criterion > Criterion::settled_at && results.sweep().judge() == Judge::held_out)
     throw InputError("--measure: observations have no known sources, and go by settled_at");
+  if (options.criterion == Criterion::time_to_recover && !results.sweep().gives("jump_at"))
+    throw InputError("--measure: this sweep has no jump to recover from");
+  if (options.criterion && options.criterion != results.sweep().criterion() && results.sweep().stop())
+    throw InputError(
+        "--measure: this sweep's trials were stopped by its own measure; put the new one in the sweep, and run it onto "
+        "the file");
   return options.criterion ? options.criterion : results.sweep().criterion();
 }
 
@@ -43,7 +50,13 @@ SweepSummary::SweepSummary(const ResultsReader& results, const SummaryOptions& o
   if (std::ranges::any_of(chosen, lacks_its_measure))
     throw InputError(
         "an older icasweep ran some of these trials, and did not record mean_ici; run the sweep into a new file");
-  ranking = rank_solvers(sweep, chosen);
+  if (is_race()) {
+    StoppingRule rule(sweep);
+    rule.add(results);
+    rule.decide();
+    winners = rule.winners();
+  }
+  ranking = is_race() ? rank_winners(sweep, chosen, winners) : rank_solvers(sweep, chosen);
   findings = find_findings(results, *this);
   std::ranges::copy_if(chosen, std::back_inserter(listed), [&](const CellSummary* cell) {
     return options.verdict.empty() || verdict_names[static_cast<int>(cell->verdict)] == options.verdict;

@@ -49,11 +49,13 @@ struct SweepSummary {
   Sweep sweep;
   Selection selection;
   std::vector<CellSummary> all;
-  CellList chosen;  // by `where` and `cell`; the ranking and the findings are of these
-  CellList listed;  // and by `verdict`, in the order and number asked for
+  CellList chosen;              // by `where` and `cell`; the ranking and the findings are of these
+  CellList listed;              // and by `verdict`, in the order and number asked for
+  std::vector<Winner> winners;  // of its races, if it has any
   std::vector<Rank> ranking;
   Findings findings;
 
+  bool is_race() const { return sweep.stop() && sweep.stop()->race; }
   // Whether some solver's work is more than its samples, so that both are to be shown.
   bool shows_work() const {
     return std::ranges::any_of(chosen, [](const CellSummary* cell) {

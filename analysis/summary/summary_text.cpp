@@ -140,7 +140,7 @@ std::string cells_table(const Sweep& sweep, const CellList& cells) {
 
 std::string cell_in_full(const Sweep& sweep, const CellSummary& cell) {
   const std::string place = sweep.describe_cell(cell.number);
-  const std::int64_t pending = sweep.trials() - cell.trials;
+  const std::int64_t pending = sweep.trials() - cell.trials - cell.skipped;
   std::string title =
       fmt::format("Cell {}{}: {}{}\n", cell.number, place.empty() ? "" : " (" + place + ")",
                   counted(cell.trials, "trial"), pending > 0 ? ", and " + count_text(pending) + " pending" : "");
@@ -209,7 +209,8 @@ std::string cell_in_full(const Sweep& sweep, const CellSummary& cell) {
 std::string ranking_table(const SweepSummary& summary) {
   const Sweep& sweep = summary.sweep;
   const std::vector<Rank>& ranking = summary.ranking;
-  if (ranking.empty() || (sweep.solver_count() <= 2 && ranking.size() == summary.chosen.size() * sweep.solver_count()))
+  if (ranking.empty() || (!summary.is_race() && sweep.solver_count() <= 2 &&
+                          ranking.size() == summary.chosen.size() * sweep.solver_count()))
     return "";
   std::vector<TextRow> rows;
   std::size_t shown = 0;
@@ -218,14 +219,15 @@ std::string ranking_table(const SweepSummary& summary) {
     if (shown++ == 0 || rank.criterion != (&rank - 1)->criterion)
       rows.push_back({"problem", "solver", phrase::cost_heading(rank.criterion), "median work", "cell", ""});
     rows.push_back({std::to_string(rank.problem), sweep.solver_name(rank.solver->place),
-                    phrase::cost(rank.criterion, rank.cost()), phrase::count(rank.work()),
+                    phrase::cost(rank, summary.is_race()), phrase::count(rank.work()),
                     rank.flagged() ? "-" : std::to_string(rank.cell->number),
                     rank.flagged() ? fmt::format("passed over, as in every cell {}", flag_reason(rank.flag))
                                    : phrase::settings(sweep, rank.solver->place)});
   }
   if (!summary.shows_work()) std::ranges::for_each(rows, [](TextRow& row) { row.erase(row.begin() + 3); });
-  return "Each solver at its own best settings, best first:\n" + in_columns(rows) +
-         (shown < ranking.size() ? "--json has the other problems.\n\n" : "\n");
+  return (summary.is_race() ? "The winner of each solver's race, on trials that did not choose it (95% intervals):\n"
+                            : "Each solver at its own best settings, best first:\n") +
+         in_columns(rows) + (shown < ranking.size() ? "--json has the other problems.\n\n" : "\n");
 }
 
 // Cuts a long list, and says how.
@@ -256,6 +258,10 @@ void write_summary_text(const SweepSummary& summary, TextStyle style, TextOutput
   out.print("{}: {}, seed {}\n\n", sweep.name(), sweep.describe_trials(), sweep.seed());
   CellList cells = summary.listed;
   const std::string cut = shorten(sweep, cells, style);
+  // Most of a race's cells have too few trials to show anything.
+  if (summary.is_race() && !style.all && !style.own_order && !style.full &&
+      summary.listed.size() == summary.all.size() && cells.size() > 1)
+    return out.write(ranking_table(summary) + findings_text(sweep, summary.findings) + "--all lists the cells.\n");
   if (cells.empty()) out.write("No cell has that verdict.\n\n");
   if (cells.size() > 1 && !style.full) {
     out.write(cells_table(sweep, cells) + cut + '\n');

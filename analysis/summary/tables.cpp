@@ -141,6 +141,11 @@ void write_summary_json(const SweepSummary& summary, TextOutput& out) {
       entry["median_time_to_recover_samples"] = compact_number(rank.median_by(Criterion::time_to_recover));
     if (sweep.judge() == Judge::known_sources)
       entry["median_mean_ici"] = single_precision(rank.median_by(Criterion::mean_ici));
+    const Estimate cost = rank.flagged() ? Estimate() : Estimate(rank.solver->median_by(rank.criterion));
+    entry.update({{"trials", rank.solver->trials},
+                  {"median", cost.value},
+                  {"median_low", cost.low},
+                  {"median_high", cost.high}});
     if (rank.flagged()) entry["cell"] = nullptr;
     return entry;
   });
@@ -201,7 +206,7 @@ std::int64_t write_trials_csv(const ResultsReader& results, const Selection& sel
       const std::string lead = std::to_string(first + row / sweep.solver_count()) + name;
       for (const auto& [cell, fields] : cells) {
         const TrialSummary& trial = block[row * span.count + cell - span.first];
-        pending += has_result(trial.status) ? 0 : 1;
+        pending += trial.status == Status::pending ? 1 : 0;
         if (!has_result(trial.status)) continue;
         text += lead;
         text += own.empty() ? std::string_view(fields) : std::string_view(csv_cell(parameters, cell, own) + ',');

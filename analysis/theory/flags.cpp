@@ -12,11 +12,12 @@
 namespace icasweep {
 namespace {
 
-constexpr std::array<std::string_view, 4> flag_reasons{
+constexpr std::array<std::string_view, 5> flag_reasons{
     "",
     "separation is not stable for this score and these sources",
     "the step is too large for even the mean update to be stable",
     "the threshold is near or below ICI's noise floor, so noise alone unsettles trials",
+    "most trials diverge, or end with two outputs on one source",
 };
 
 constexpr std::array<std::string_view, 4> flag_remedies{
@@ -50,14 +51,19 @@ RunFlag flag_of(const theory::Separation& separation, const Run& run, double ste
 
 std::string_view flag_reason(Flag flag) { return flag_reasons.at(static_cast<std::size_t>(flag)); }
 
-bool theory_describes(const Run& run) {
+std::string_view beyond_theory(const Run& run) {
   const auto& [problem, options] = run;
   // The order of the moment that E f(y)² needs, with a margin. A formula may grow at any rate.
   const double order = options.formula ? 100 : options.score == Score::cubic ? 6.01 : 2;
   const auto is_too_heavy = [&](const Law& law) { return law.quantiles && law.quantiles->moment_limit() <= order; };
-  return !problem.samples && !problem.is_noisy() && algorithm_of(options).like_infomax &&
-         (!options.formula || options.formula->is_odd_and_continuous()) &&
-         std::ranges::none_of(problem.source_law, is_too_heavy);
+  if (problem.samples) return no_theory_on_data;
+  if (!algorithm_of(options).like_infomax) return "the theory describes infomax and momentum, and no other algorithm";
+  if (problem.is_noisy()) return "the theory assumes that there is no noise and that there are no outliers";
+  if (options.formula && !options.formula->is_odd_and_continuous())
+    return "the theory needs a score that is odd and has no jumps";
+  return std::ranges::any_of(problem.source_law, is_too_heavy)
+             ? "the theory needs sources on which the score has a finite variance"
+             : "";
 }
 
 double last_step(const SolverOptions& options) {

@@ -13,17 +13,14 @@
 // Runs that cannot be expected to settle, whatever their kicks. docs/theory.md gives the criteria.
 namespace icasweep {
 
-// Each rules out those after it, so a run has one at most.
-enum class Flag : std::uint8_t { none, unstable, step_too_large, noise_floor };
-inline constexpr std::array<std::string_view, 4> flag_names{"none", "unstable", "step_too_large", "noise_floor"};
+// Each rules out those after it, so a run has one at most. The last comes from trials, and only in a ranking.
+enum class Flag : std::uint8_t { none, unstable, step_too_large, noise_floor, missed_source };
+inline constexpr std::array<std::string_view, 5> flag_names{"none", "unstable", "step_too_large", "noise_floor",
+                                                            "missed_source"};
 
 // Sweeps on recordings have no flags, and say so with this clause.
 inline constexpr std::string_view no_theory_on_data =
     "the theory assumes independent sources of known laws, and does not apply to recordings";
-
-inline constexpr std::string_view scope_of_theory =
-    "the theory describes infomax and momentum, with a score that is odd and has no jumps, with no noise or outliers, "
-    "and on sources for which the score has a finite variance";
 
 // Why such a run fails, as a clause with no capital or full stop. Empty for none.
 std::string_view flag_reason(Flag flag);
@@ -49,7 +46,9 @@ class RunFlagger {
   RunFlag last_flag_;
 };
 
-bool theory_describes(const Run& run);
+// Why the theory says nothing of a run, as a clause; empty if it does.
+std::string_view beyond_theory(const Run& run);
+inline bool theory_describes(const Run& run) { return beyond_theory(run).empty(); }
 // The step by which a run is flagged.
 double last_step(const SolverOptions& options);
 

@@ -24,12 +24,16 @@ std::vector<DistinctProblem> distinct_problems(const Sweep& sweep, const std::ve
   const Selection selection(sweep, conditions);
   RunFlagger flag_run;
   std::vector<DistinctProblem> problems;
+  std::string_view reason;
   std::map<std::tuple<RunKey, Score, bool, const ScoreFormula*>, std::size_t> numbers;
   for (std::int64_t cell = 0; cell < sweep.cell_count(); ++cell) {
     for (Place place = cell; place < sweep.place_count(); place += sweep.cell_count()) {
       if (!selection.contains(place)) continue;
       const Run run = sweep.run(place);
-      if (!theory_describes(run)) continue;
+      if (!theory_describes(run)) {
+        reason = beyond_theory(run);
+        continue;
+      }
       const auto [number, is_new] = numbers.try_emplace(
           {sweep.problem_key(place), run.options.score, run.options.whiteness, run.options.formula.get()},
           problems.size());
@@ -44,7 +48,7 @@ std::vector<DistinctProblem> distinct_problems(const Sweep& sweep, const std::ve
       problem.highest_floor = std::max(problem.highest_floor, floor);
     }
   }
-  if (problems.empty()) throw InputError(std::string(scope_of_theory) + ", and none of these solvers is such");
+  if (problems.empty()) throw InputError(fmt::format("there is nothing to say of these runs, since {}", reason));
   return problems;
 }
 

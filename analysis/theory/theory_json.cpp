@@ -36,7 +36,7 @@ Json problem_json(const Sweep& sweep, const DistinctProblem& problem, const Prob
     json["parameters"][name] = number_or_label(value);
   }
   json["cells"] = problem.cells();
-  for (std::size_t flag = 1; flag < flag_names.size(); ++flag) {
+  for (std::size_t flag = 1; flag <= static_cast<std::size_t>(Flag::noise_floor); ++flag) {
     json["flagged"][std::string(flag_names[flag])] = problem.flagged.cells[flag];
   }
   json["noise_floor"] = std::isfinite(problem.lowest_floor)

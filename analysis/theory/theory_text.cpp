@@ -92,7 +92,7 @@ void write_tracking(const DistinctProblem& problem, const ProblemTheory& found, 
                                 best_step, least_error));
     for (const auto& [step, error] : errors) {
       if (std::ssize(errors) > most_listed) break;
-      out.print("    step {:<10.4g}{}\n", step,
+      out.print("    at a last step of {:<10.4g}{}\n", step,
                 std::isfinite(error) ? fmt::format("{:.3g}", error)
                 : std::isnan(error)  ? "falls far behind"
                                      : "unstable");
@@ -230,7 +230,7 @@ void write_theory_text(const Sweep& sweep, std::span<const DistinctProblem> prob
   }
   for (Place place = 0; place < sweep.place_count(); ++place) {
     if (sweep.excluded(place) || theory_describes(sweep.run(place))) continue;
-    return out.print("\nSome runs are left out, since {}.\n", scope_of_theory);
+    return out.print("\nSome runs are left out, since {}.\n", beyond_theory(sweep.run(place)));
   }
 }
 

@@ -1,7 +1,12 @@
 #include "experiments/results/carryover.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <bit>
 #include <limits>
+
+#include "icasweep/error.hpp"
 
 namespace icasweep {
 namespace {
@@ -48,47 +53,70 @@ Carryover::Carryover(Sweep sweep) : sweep_(std::move(sweep)), blank_trial_(sweep
   }
 }
 
-Carryover::Carryover(Sweep sweep, const ResultsReader& old, std::vector<std::int64_t> sources)
-    : Carryover(std::move(sweep)) {
-  old_ = &old;
-  sources_ = std::move(sources);
-  const bool same_checkpoints = sweep_.trace_options().checkpoints == old.sweep().trace_options().checkpoints;
+void Carryover::add(const ResultsReader& file, std::vector<std::int64_t> sources, std::span<const TrialRange> only) {
+  Origin& origin = origins_.emplace_back(Origin{&file, std::move(sources), only});
+  const bool same_checkpoints = sweep_.trace_options().checkpoints == file.sweep().trace_options().checkpoints;
   for (const Trace& trace : sweep_.traces()) {
-    const std::int64_t usable = same_checkpoints || trace.only_final ? trials_with_trace(old.sweep(), trace.name) : 0;
-    const std::int64_t wanted = std::min(trace.trials, old.sweep().trials());
-    if (wanted > usable) untraced_.push_back({usable, wanted - usable});
+    const std::int64_t usable = same_checkpoints || trace.only_final ? trials_with_trace(file.sweep(), trace.name) : 0;
+    const std::int64_t wanted = std::min(trace.trials, file.sweep().trials());
+    if (wanted > usable) origin.untraced.push_back({usable, wanted - usable});
   }
 }
 
-std::vector<std::int64_t> Carryover::resolve(std::int64_t first, std::span<Status> status) const {
-  const std::int64_t places = std::ssize(blank_trial_);
-  std::vector<std::int64_t> old_slots(old_ != nullptr ? status.size() : 0, SweepMatch::none);
-  const std::int64_t old_trials = old_ != nullptr ? old_->sweep().trials() : 0;
-  const std::int64_t old_places = old_ != nullptr ? old_->sweep().place_count() : 0;
+bool Carryover::repeats_trials() const {
+  return std::ranges::any_of(origins_, [](const Origin& origin) { return !origin.untraced.empty(); });
+}
+
+void Carryover::blank(std::int64_t first, std::span<Status> status) const {
+  for (std::size_t place = first % blank_trial_.size(); !status.empty(); place = 0) {
+    const std::size_t count = std::min(status.size(), blank_trial_.size() - place);
+    std::copy_n(&blank_trial_[place], count, status.begin());
+    status = status.subspan(count);
+  }
+}
+
+// It also gives those slots their status.
+std::vector<std::int64_t> Carryover::old_slots(const Origin& origin, std::int64_t first,
+                                               std::span<Status> status) const {
+  const Sweep& old_sweep = origin.file->sweep();
+  const std::int64_t places = std::ssize(blank_trial_), old_places = old_sweep.place_count();
+  std::vector<std::int64_t> slots(status.size(), SweepMatch::none);
   std::int64_t place = first % places;
   for (std::int64_t i = 0, trial = first / places; i < std::ssize(status); ++trial, place = 0) {
     const auto has_trial = [&](TrialRange range) { return trial >= range.first && trial < range.end(); };
-    const bool carried = trial < old_trials && std::none_of(untraced_.begin(), untraced_.end(), has_trial);
+    const bool carried = trial < old_sweep.trials() && std::ranges::none_of(origin.untraced, has_trial);
     for (; place < places && i < std::ssize(status); ++place, ++i) {
-      status[i] = blank_trial_[place];
-      if (carried && sources_[place] != SweepMatch::none) old_slots[i] = trial * old_places + sources_[place];
+      if (carried && origin.sources[place] != SweepMatch::none &&
+          (origin.only.empty() || has_trial(origin.only[place])))
+        slots[i] = trial * old_places + origin.sources[place];
     }
   }
-  if (old_ == nullptr) return old_slots;
-  gather<std::uint8_t>(old_slots, 1, variable_reader<std::uint8_t>(*old_, layout::status, 1),
+  bool any = false;
+  gather<std::uint8_t>(slots, 1, variable_reader<std::uint8_t>(*origin.file, layout::status, 1),
                        [&](std::size_t i, const std::uint8_t* code) {
-                         if (has_result(Status{*code})) status[i] = Status{*code};
+                         if (!has_result(Status{*code})) return void(slots[i] = SweepMatch::none);
+                         status[i] = Status{*code};
+                         any = true;
                        });
-  for (std::size_t i = 0; i < status.size(); ++i) {
-    if (!has_result(status[i])) old_slots[i] = SweepMatch::none;
-  }
-  return old_slots;
+  return any ? slots : std::vector<std::int64_t>();
+}
+
+void Carryover::refuse(const Origin& one, const Origin& other, std::int64_t slot) const {
+  const Place place = slot % sweep_.place_count();
+  const std::string cell = sweep_.describe_cell(place);
+  throw InputError(
+      fmt::format("{} and {} disagree on trial {} of the solver {}{}, so one has been edited or damaged; "
+                  "`icasweep replay` tells which",
+                  one.file->path().string(), other.file->path().string(), slot / sweep_.place_count(),
+                  sweep_.solver_name(place), cell.empty() ? "" : " in the cell (" + cell + ")"));
 }
 
 ResultCounts Carryover::count() const {
-  if (old_ != nullptr) {
-    return layout::count_statuses(sweep_, sweep_.trials(),
-                                  [&](std::int64_t first, std::span<Status> slab) { resolve(first, slab); });
+  if (!origins_.empty()) {
+    return layout::count_statuses(sweep_, sweep_.trials(), [&](std::int64_t first, std::span<Status> slab) {
+      blank(first, slab);
+      for (const Origin& origin : origins_) old_slots(origin, first, slab);
+    });
   }
   ResultCounts counts{decltype(counts.by_solver)(sweep_.solver_count())};
   for (Place place = 0; place < sweep_.place_count(); ++place) {
@@ -97,49 +125,78 @@ ResultCounts Carryover::count() const {
   return counts;
 }
 
-void Carryover::write(LabelledWriter& file, const std::function<void()>& between_slabs) const {
+void Carryover::write(LabelledWriter& file, bool sparse, const std::function<void()>& between_slabs) const {
   const std::vector<Measure> measures = measures_of(sweep_.judge());
   constexpr std::int64_t slab_slots = carried_slab_bytes / sizeof(double);
   const std::int64_t slots = sweep_.trials() * sweep_.place_count();
-  std::vector<Status> status;
-  std::vector<std::vector<double>> values(old_ != nullptr ? measures.size() : 1);
+  std::vector<Status> status, unconverted;
+  std::vector<const Origin*> taken_from;
+  std::vector<std::vector<double>> values(origins_.empty() ? 1 : measures.size());
   for (std::int64_t first = 0; first < slots; first += slab_slots) {
     between_slabs();
     status.resize(std::min(slab_slots, slots - first));
+    blank(first, status);
+    unconverted = status;
+    taken_from.assign(origins_.empty() ? 0 : status.size(), nullptr);
     for (std::vector<double>& slab : values) slab.assign(status.size(), std::numeric_limits<double>::quiet_NaN());
-    const auto read = [&](std::int64_t slot, std::span<TrialSummary> results) { old_->read_slots(slot, results); };
-    gather<TrialSummary>(resolve(first, status), 1, read, [&](std::size_t i, const TrialSummary* result) {
-      status[i] = result->status;
-      for (std::size_t m = 0; m < measures.size(); ++m) values[m][i] = result->*measures[m].field;
-    });
+    for (const Origin& origin : origins_) {
+      const auto read = [&](std::int64_t slot, std::span<TrialSummary> results) {
+        origin.file->read_slots(slot, results);
+      };
+      gather<TrialSummary>(
+          old_slots(origin, first, unconverted), 1, read, [&](std::size_t i, const TrialSummary* result) {
+            bool agrees = taken_from[i] == nullptr || status[i] == result->status;
+            // NaN is a measure that an older format lacks.
+            for (std::size_t m = 0; m < measures.size(); ++m) {
+              const double value = result->*measures[m].field;
+              if (std::isnan(values[m][i])) values[m][i] = value;
+              agrees = agrees && (std::isnan(value) ||
+                                  std::bit_cast<std::uint64_t>(value) == std::bit_cast<std::uint64_t>(values[m][i]));
+            }
+            if (!agrees) refuse(*taken_from[i], origin, first + static_cast<std::int64_t>(i));
+            status[i] = result->status;
+            taken_from[i] = &origin;
+          });
+    }
     file.write<std::uint8_t>(layout::status, layout::as_codes(status), first);
+    if (sparse && first > 0 && std::ranges::none_of(status, has_result)) continue;
     for (std::size_t m = 0; m < measures.size(); ++m)
       file.write<double>(std::string(measures[m].name), values[m % values.size()], first);
   }
-  for (const Trace& trace : sweep_.traces()) write_trace(file, trace, between_slabs);
+  for (const Trace& trace : sweep_.traces()) write_trace(file, trace, sparse, between_slabs);
 }
 
-void Carryover::write_trace(LabelledWriter& file, const Trace& trace,
+void Carryover::write_trace(LabelledWriter& file, const Trace& trace, bool sparse,
                             const std::function<void()>& between_slabs) const {
+  constexpr float nothing = std::numeric_limits<float>::quiet_NaN();
   const int d = sweep_.max_dimension();
   const std::int64_t width = trace.width(d);
   const std::int64_t slab_slots = std::max<std::int64_t>(1, carried_slab_bytes / (width * sizeof(float)));
   const std::int64_t slots = trace.trials * sweep_.place_count();
+  const auto same = [](float a, float b) { return a == b || (std::isnan(a) && std::isnan(b)); };
   std::vector<Status> status;
-  std::vector<float> values;
+  std::vector<const Origin*> taken_from;
+  std::vector<float> values, earlier;
   for (std::int64_t first = 0; first < slots; first += slab_slots) {
     between_slabs();
-    status.resize(std::min(slab_slots, slots - first));
-    values.assign(status.size() * width, std::numeric_limits<float>::quiet_NaN());
-    if (old_ != nullptr) {
-      const int old_d = old_->sweep().max_dimension();
-      gather<float>(
-          resolve(first, status), trace.width(old_d), variable_reader<float>(*old_, trace.name, trace.width(old_d)),
-          [&](std::size_t i, const float* matrices) {
-            layout::copy_padded(matrices, trace.order(old_d), &values[i * width], trace.order(d), trace.checkpoints);
-          });
+    status.assign(std::min(slab_slots, slots - first), Status::pending);
+    taken_from.assign(status.size(), nullptr);
+    values.assign(status.size() * width, nothing);
+    for (const Origin& origin : origins_) {
+      const int old_d = origin.file->sweep().max_dimension();
+      gather<float>(old_slots(origin, first, status), trace.width(old_d),
+                    variable_reader<float>(*origin.file, trace.name, trace.width(old_d)),
+                    [&](std::size_t i, const float* matrices) {
+                      const std::span<float> own(&values[i * width], width);
+                      if (taken_from[i] != nullptr) earlier.assign(own.begin(), own.end());
+                      layout::copy_padded(matrices, trace.order(old_d), own.data(), trace.order(d), trace.checkpoints);
+                      if (taken_from[i] != nullptr && !std::ranges::equal(own, earlier, same))
+                        refuse(*taken_from[i], origin, first + static_cast<std::int64_t>(i));
+                      taken_from[i] = &origin;
+                    });
     }
-    file.write<float>(trace.name, values, first * width);
+    if (!sparse || first == 0 || std::ranges::any_of(status, has_result))
+      file.write<float>(trace.name, values, first * width);
   }
 }
 

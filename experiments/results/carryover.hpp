@@ -20,7 +20,8 @@ struct SweepMatch {
   std::vector<std::int64_t> sources;
   // Why old results would be misused or dropped. If there is any such reason, `sources` is not to be used.
   std::vector<std::string> conflicts;
-  // Traces that the old sweep records and the new one does not, although it does not ask for less.
+  // Traces that the old sweep records and the new one does not: because it asks for less, and for other reasons.
+  std::vector<std::string> unwanted;
   std::vector<std::string> unrecorded;
 };
 
@@ -29,33 +30,43 @@ std::int64_t trials_with_trace(const Sweep& sweep, const std::string& trace);
 
 SweepMatch match_sweeps(const Sweep& old_sweep, const Sweep& new_sweep);
 
-// What a newly laid out file starts with: the results of an old file, if there is one, in their new slots.
+// What a newly laid out file starts with: the results of other files, in their new slots.
 class Carryover {
  public:
-  // From nothing: every slot is pending or excluded.
+  // Every slot is pending or excluded, until files are added.
   explicit Carryover(Sweep sweep);
-  // `sources` is that of a SweepMatch. `old` must outlive this.
-  Carryover(Sweep sweep, const ResultsReader& old, std::vector<std::int64_t> sources);
+  // `sources` is that of a SweepMatch. If `only` is given, it has the trials to take for each place. The file and
+  // `only` must outlive this.
+  void add(const ResultsReader& file, std::vector<std::int64_t> sources, std::span<const TrialRange> only = {});
 
   ResultCounts count() const;
 
-  // Whether old trials will run again, because the new sweep wants traces of them that the old file lacks.
-  bool repeats_trials() const { return !untraced_.empty(); }
+  // Whether old trials will run again, because the new sweep wants traces of them that their file lacks.
+  bool repeats_trials() const;
 
-  // Writes every variable that layout::define() left to be written.
-  void write(LabelledWriter& file, const std::function<void()>& between_slabs) const;
+  // Writes every variable that layout::define() left to be written. A `sparse` file is left with holes, which read as
+  // 0, where it has no results. Throws InputError if two files disagree on a result.
+  void write(LabelledWriter& file, bool sparse, const std::function<void()>& between_slabs) const;
 
  private:
-  // Gives the statuses of a slab of slots, and the old slot of each that is done. With no old file, gives no slots.
-  std::vector<std::int64_t> resolve(std::int64_t first, std::span<Status> status) const;
+  struct Origin {
+    const ResultsReader* file;
+    std::vector<std::int64_t> sources;
+    std::span<const TrialRange> only;
+    std::vector<TrialRange> untraced{};
+  };
 
-  void write_trace(LabelledWriter& file, const Trace& trace, const std::function<void()>& between_slabs) const;
+  void blank(std::int64_t first, std::span<Status> status) const;
+  // For a slab of slots, the old slot of each that this file has a result for; nothing if it has none.
+  std::vector<std::int64_t> old_slots(const Origin& origin, std::int64_t first, std::span<Status> status) const;
+  [[noreturn]] void refuse(const Origin& one, const Origin& other, std::int64_t slot) const;
+
+  void write_trace(LabelledWriter& file, const Trace& trace, bool sparse,
+                   const std::function<void()>& between_slabs) const;
 
   Sweep sweep_;
   std::vector<Status> blank_trial_;
-  const ResultsReader* old_ = nullptr;
-  std::vector<std::int64_t> sources_;
-  std::vector<TrialRange> untraced_;
+  std::vector<Origin> origins_;
 };
 
 }  // namespace icasweep

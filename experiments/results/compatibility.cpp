@@ -6,6 +6,7 @@
 #include <set>
 
 #include "experiments/results/carryover.hpp"
+#include "experiments/sweep/parameters.hpp"
 #include "solver/plug_ins/plug_in.hpp"
 
 namespace icasweep {
@@ -30,6 +31,10 @@ std::vector<std::string> conflicts_of_whole(const Sweep& old_sweep, const Sweep&
 // Each parameter's values, wherever in the sweep it stands.
 std::map<std::string, std::vector<Value>> values_by_parameter(const Sweep& sweep) {
   std::map<std::string, std::vector<Value>> values;
+  for (const Parameter& parameter : parameters()) {
+    const std::string& off = parameter.default_json;
+    if (!parameter.switched_by.empty()) values[parameter.name] = {{off, {}, off}};
+  }
   for (const Setting& setting : sweep.fixed_settings()) values[setting.name] = {setting.value};
   for (const GridParameter& parameter : sweep.grid_parameters()) {
     if (parameter.coordinate->role) values[parameter.name()] = parameter.coordinate->values;
@@ -97,7 +102,7 @@ void compare_traces(const Sweep& old_sweep, const Sweep& new_sweep, SweepMatch& 
                                     {"final_unmixing_trials", &TraceOptions::final_unmixing_trials}}) {
     if (after.*trials >= std::min(before.*trials, new_sweep.trials())) continue;
     const bool given = new_sweep.record_gives(key);
-    (given ? match.conflicts : match.unrecorded)
+    (given ? match.unwanted : match.unrecorded)
         .push_back(setting_differs(fmt::format("{}record.{}", given ? "" : "the default ", key), after.*trials,
                                    before.*trials));
   }
@@ -105,7 +110,7 @@ void compare_traces(const Sweep& old_sweep, const Sweep& new_sweep, SweepMatch& 
   if (before.ici_trials + before.unmixing_trials > 0 && !std::ranges::includes(after.checkpoints, before.checkpoints)) {
     const bool fewer = after.checkpoints.size() < before.checkpoints.size() &&
                        new_sweep.most_iterations() == old_sweep.most_iterations();
-    (fewer ? match.conflicts : match.unrecorded)
+    (fewer ? match.unwanted : match.unrecorded)
         .push_back(fmt::format("record.checkpoints leaves out some of the file's {}", before.checkpoints.size()));
   }
 }
@@ -121,6 +126,7 @@ std::int64_t trials_with_trace(const Sweep& sweep, const std::string& trace) {
 SweepMatch match_sweeps(const Sweep& old_sweep, const Sweep& new_sweep) {
   SweepMatch match{.sources = std::vector(new_sweep.place_count(), SweepMatch::none),
                    .conflicts = conflicts_of_whole(old_sweep, new_sweep),
+                   .unwanted = {},
                    .unrecorded = {}};
   if (!datasets_agree(old_sweep.dataset(), new_sweep.dataset())) {
     match.conflicts = {fmt::format("the data differ: the sweep has {}, but the file has {}", dataset_text(new_sweep),

@@ -214,6 +214,7 @@ FileKind contents(const Sweep& sweep) {
                               "row",
                               "column",
                               writer_table::group,
+                              "@" + shard_attribute,
                               status + "@flag_values",
                               status + "@flag_meanings"};
   for_each_variable(sweep, [&](auto, const std::string& name, const std::string&, const auto& dimensions) {

@@ -19,6 +19,8 @@ inline const std::string version_attribute = "format_version";
 inline const std::string sweep_attribute = "sweep";
 inline const std::string fingerprint_attribute = "solver_fingerprint";
 
+inline const std::string shard_attribute = "shard";
+
 inline const std::string status = "status";
 
 // Copies the top left corners of square matrices into those of matrices of another order.

@@ -42,21 +42,29 @@ fs::path name_beside(const fs::path& output, const std::string& label) {
   }
 }
 
-OutputPlan::OutputPlan(fs::path file, Sweep sweep, Fingerprints fingerprints)
-    : file_(std::move(file)), sweep_(std::move(sweep)), fingerprints_(std::move(fingerprints)) {
+OutputPlan::OutputPlan(fs::path file, Sweep sweep, Fingerprints fingerprints, Inheritance inheritance)
+    : file_(std::move(file)),
+      sweep_(std::move(sweep)),
+      fingerprints_(std::move(fingerprints)),
+      inheritance_(std::move(inheritance)) {
+  const std::optional<ShardLayout>& shard = inheritance_.shard;
+  const auto own_share = [&](std::int64_t bytes) {
+    return shard ? std::llround(shard->share * static_cast<double>(bytes)) : bytes;
+  };
   layout::contents(sweep_);
   if (std::error_code shown_below; !fs::is_regular_file(file_, shown_below)) require_writable_place(file_);
   if (fs::exists(file_)) {
     open_old_file();
     preparation_.counts = old_->count();
     preparation_.action = Preparation::Action::resume;
-    const bool same_sweep = old_->sweep().resolved_json() == sweep_.resolved_json();
+    const bool same_sweep = old_->sweep().resolved_json() == sweep_.resolved_json() &&
+                            old_->shard() == (shard ? shard->label : "") && (shard || inheritance_.files.empty());
     if (same_sweep && preparation_.counts.pending() == 0) return;
     require_writable_place(file_);
     require_writable_file(file_);
     if (same_sweep && old_->has_current_format() && layout::has_plain_arrays(old_->variables(), sweep_)) {
-      require_same_numbers();
-      preparation_.bytes_needed = unallocated_bytes(file_);
+      require_same_numbers(*old_);
+      preparation_.bytes_needed = own_share(unallocated_bytes(file_));
       require_room(fs::file_size(file_));
       return;
     }
@@ -64,8 +72,9 @@ OutputPlan::OutputPlan(fs::path file, Sweep sweep, Fingerprints fingerprints)
   } else {
     carryover_.emplace(sweep_);
   }
-  preparation_.bytes_needed = forecast_file_size(sweep_);
-  require_room(preparation_.bytes_needed);
+  inherit();
+  preparation_.bytes_needed = own_share(forecast_file_size(sweep_));
+  require_room(forecast_file_size(sweep_));
   preparation_.counts = carryover_->count();
 }
 
@@ -77,29 +86,30 @@ void OutputPlan::open_old_file() {
   }
 }
 
-void OutputPlan::require_same_numbers() const {
-  const std::string reason = old_->why_other_numbers(fingerprints_);
+void OutputPlan::require_same_numbers(const ResultsReader& file) const {
+  const std::string reason = file.why_other_numbers(fingerprints_);
   if (reason.empty()) return;
-  const std::vector<WriterRecord> writers = old_->writers();
+  const std::vector<WriterRecord> writers = file.writers();
   throw InputError(fmt::format(
       "{} was written by a build that computes other numbers: {}\nGo on with that build{}, or choose another output.",
-      file_.string(), reason,
+      file.path().string(), reason,
       writers.empty() ? "" : fmt::format(", {} on {}", writers.back().build, writers.back().host)));
 }
 
 void OutputPlan::plan_extension() {
   const Sweep& old_sweep = old_->sweep();
-  if (!old_->cautions().empty()) require_same_numbers();  // no change of the sweep would help
+  if (!old_->cautions().empty()) require_same_numbers(*old_);  // no change of the sweep would help
   SweepMatch match = match_sweeps(old_sweep, sweep_);
-  if (!match.conflicts.empty()) refuse(match.conflicts);
-  require_same_numbers();
+  std::ranges::copy(match.unwanted, std::back_inserter(match.conflicts));
+  if (!match.conflicts.empty()) refuse(*old_, match.conflicts);
+  require_same_numbers(*old_);
 
   // A larger grid records fewer traces by default. That must neither bar the extension nor lose the traces.
   std::vector<std::string> left_behind = std::move(match.unrecorded);
   if (const auto added = old_->variables().additions(layout::contents(old_sweep)); !added.empty()) {
     left_behind.push_back(fmt::format("{} did not come from icasweep", fmt::join(added, ", ")));
   }
-  carryover_.emplace(sweep_, *old_, std::move(match.sources));
+  carryover_.emplace(sweep_).add(*old_, std::move(match.sources));
 
   if (!left_behind.empty()) {
     keepsake_ = name_beside(follow_links(file_), "before-extension");
@@ -122,12 +132,30 @@ void OutputPlan::plan_extension() {
   }
 }
 
-void OutputPlan::refuse(const std::vector<std::string>& conflicts) const {
+void OutputPlan::inherit() {
+  for (const ResultsReader* file : inheritance_.files) {
+    SweepMatch match = match_sweeps(file->sweep(), sweep_);
+    if (!match.conflicts.empty()) refuse(*file, match.conflicts);
+    require_same_numbers(*file);
+    const bool repeated = carryover_->repeats_trials();
+    carryover_->add(*file, std::move(match.sources),
+                    inheritance_.shard ? std::span(inheritance_.shard->trials) : std::span<TrialRange>());
+    if (inheritance_.shard) continue;
+    if (!match.unwanted.empty() || !match.unrecorded.empty())
+      preparation_.notes.push_back(
+          fmt::format("Some traces stay behind in {}, since the other files lack them.", file->path().string()));
+    if (!repeated && carryover_->repeats_trials())
+      preparation_.notes.push_back(fmt::format(
+          "Some trials of {} are left out, since they lack the other files' traces.", file->path().string()));
+  }
+}
+
+void OutputPlan::refuse(const ResultsReader& file, const std::vector<std::string>& conflicts) const {
   throw InputError(
       fmt::format("{} holds results that this sweep would misuse or drop:\n  {}\n"
                   "To add to it, keep the file's values in the sweep, on an axis with the new ones. To start afresh, "
                   "choose another output.",
-                  file_.string(), fmt::join(conflicts, "\n  ")));
+                  file.path().string(), fmt::join(conflicts, "\n  ")));
 }
 
 void OutputPlan::require_room(std::int64_t file_size) const {
@@ -147,10 +175,19 @@ void OutputPlan::require_room(std::int64_t file_size) const {
 void OutputPlan::carry_out(const std::shared_ptr<WriterLock>& lock, const std::function<void()>& between_slabs) const {
   if (!carryover_) return;
   const auto objection = [&](const fs::path&) { return old_ ? "" : "is not this run's"; };
-  LabelledWriter draft(OutputFile(file_, permissions_for(sweep_), objection, lock), layout::kind);
+  Permissions permissions = permissions_for(sweep_);
+  std::vector<WriterRecord> writers = old_ ? old_->writers() : std::vector<WriterRecord>{};
+  for (const ResultsReader* file : inheritance_.files) {
+    permissions = permissions.no_wider_than(file->path());
+    for (const WriterRecord& writer : file->writers()) {
+      if (!inheritance_.shard && std::ranges::count(writers, writer) == 0) writer_table::append(writers, writer);
+    }
+  }
+  LabelledWriter draft(OutputFile(file_, permissions, objection, lock), layout::kind);
   layout::define(draft, sweep_, fingerprints_);
-  writer_table::define(draft, old_ ? old_->writers() : std::vector<WriterRecord>{});
-  carryover_->write(draft, between_slabs);
+  if (inheritance_.shard) draft.set_attribute(whole_file, layout::shard_attribute, inheritance_.shard->label);
+  writer_table::define(draft, writers);
+  carryover_->write(draft, inheritance_.shard.has_value(), between_slabs);
   if (keepsake_) keep_old_file(follow_links(file_), *keepsake_);
   draft.publish();
 }

@@ -15,7 +15,7 @@ namespace icasweep {
 class OutputPlan {
  public:
   // Throws InputError if the sweep cannot be run onto this file.
-  OutputPlan(std::filesystem::path file, Sweep sweep, Fingerprints fingerprints);
+  OutputPlan(std::filesystem::path file, Sweep sweep, Fingerprints fingerprints, Inheritance inheritance = {});
 
   const Preparation& preparation() const { return preparation_; }
 
@@ -24,14 +24,16 @@ class OutputPlan {
 
  private:
   void open_old_file();
-  void require_same_numbers() const;
+  void require_same_numbers(const ResultsReader& file) const;
+  void inherit();
   void plan_extension();
-  [[noreturn]] void refuse(const std::vector<std::string>& conflicts) const;
+  [[noreturn]] void refuse(const ResultsReader& file, const std::vector<std::string>& conflicts) const;
   void require_room(std::int64_t file_size) const;
 
   std::filesystem::path file_;
   Sweep sweep_;
   Fingerprints fingerprints_;
+  Inheritance inheritance_;
   Preparation preparation_;
   std::optional<ResultsReader> old_;
   std::optional<Carryover> carryover_;             // unless the file is used as it is

@@ -67,11 +67,46 @@ std::int64_t ResultCounts::with(Status status) const {
 
 std::filesystem::path job_folder(const std::filesystem::path& results) { return results.string() + ".job"; }
 
+std::vector<std::filesystem::path> latest_files(const std::filesystem::path& results) {
+  namespace fs = std::filesystem;
+  std::error_code missing;
+  std::vector<fs::path> latest{results};
+  fs::file_time_type newest = fs::last_write_time(results, missing);
+  for (const fs::path& folder : fs::directory_iterator(job_folder(follow_links(results)), missing)) {
+    std::vector<fs::path> shards;
+    const fs::file_time_type before = newest;
+    for (const fs::path& file : fs::directory_iterator(folder, missing)) {
+      if (file.extension() == ".h5") newest = std::max(newest, fs::last_write_time(shards.emplace_back(file), missing));
+    }
+    if (newest > before) latest = shards;
+  }
+  std::ranges::sort(latest);
+  return latest;
+}
+
+ResultsReader::ResultsReader(std::span<const std::filesystem::path> shards) : ResultsReader(shards.front()) {
+  for (const std::filesystem::path& shard : shards.subspan(1)) {
+    if (other_shards_.emplace_back(shard).sweep_.resolved_json() != sweep_.resolved_json())
+      throw InputError(fmt::format("{} and {} are not shards of one sweep", path_.string(), shard.string()));
+  }
+}
+
 ResultsReader::ResultsReader(const std::filesystem::path& file)
     : path_(file),
       variables_(file),
       sweep_(stored_sweep(variables_, file)),
       version_(static_cast<int>(variables_.number_attribute(whole_file, layout::version_attribute).value())) {}
+
+std::string ResultsReader::shard() const {
+  return other_shards_.empty() ? variables_.text_attribute(whole_file, layout::shard_attribute).value_or("") : "";
+}
+
+Fingerprints ResultsReader::fingerprints() const {
+  std::istringstream lines(variables_.text_attribute(whole_file, layout::fingerprint_attribute).value_or(""));
+  Fingerprints stored;
+  for (std::string digest, path; lines >> digest && std::getline(lines >> std::ws, path);) stored[path] = digest;
+  return stored;
+}
 
 bool ResultsReader::has_current_format() const { return version_ == layout::format_version; }
 
@@ -79,20 +114,23 @@ Sweep ResultsReader::runnable_sweep() const {
   return sweep_.dataset() ? load_samples(sweep_, job_folder(path_) / "sweep") : sweep_;
 }
 
-std::vector<WriterRecord> ResultsReader::writers() const { return writer_table::read(variables_); }
+std::vector<WriterRecord> ResultsReader::writers() const {
+  std::vector<WriterRecord> all = writer_table::read(variables_);
+  for (const ResultsReader& shard : other_shards_) std::ranges::copy(shard.writers(), std::back_inserter(all));
+  return all;
+}
 
 std::string ResultsReader::why_other_numbers(const Fingerprints& fingerprints, bool only_some) const {
   const std::string stored = variables_.text_attribute(whole_file, layout::fingerprint_attribute).value_or("");
   if (version_ == 1 && stored == format_1::released_fingerprint) return format_1::what_differs(sweep_);
-  std::istringstream lines(stored);
-  std::string digest, path;
-  while (lines >> digest && std::getline(lines >> std::ws, path)) {
+  const Fingerprints lines = this->fingerprints();
+  for (const auto& [path, digest] : lines) {
     const auto own = fingerprints.find(path);
     if (own == fingerprints.end() ? only_some : own->second == digest) continue;
     return fmt::format("its fingerprint for \"{}\" is {}, and this build's is {}", path, digest,
                        own == fingerprints.end() ? "unknown" : own->second);
   }
-  return path.empty() ? fmt::format("its fingerprint is \"{}\", which this build does not know", stored) : "";
+  return lines.empty() ? fmt::format("its fingerprint is \"{}\", which this build does not know", stored) : "";
 }
 
 std::vector<std::string> ResultsReader::cautions() const {
@@ -139,6 +177,21 @@ std::vector<T> ResultsReader::read_block(const std::string& name, TrialRange tri
   return block;
 }
 
+template <class Take>
+void ResultsReader::add_other_shards(TrialRange trials, CellRange cells, const Take& take) const {
+  if (other_shards_.empty()) return;
+  std::vector<std::uint8_t> known = read_block<std::uint8_t>(layout::status, trials, cells, 1);
+  for (const ResultsReader& shard : other_shards_) {
+    const std::vector<std::uint8_t> codes = shard.read_block<std::uint8_t>(layout::status, trials, cells, 1);
+    std::vector<std::size_t> slots;
+    for (std::size_t slot = 0; slot < codes.size(); ++slot) {
+      if (has_result(Status{codes[slot]}) && !has_result(Status{known[slot]}))
+        known[slots.emplace_back(slot)] = codes[slot];
+    }
+    if (!slots.empty()) take(shard, slots);
+  }
+}
+
 // The status is read first, since a writer stores it last.
 template <class ReadVariable>
 void ResultsReader::read_results(std::span<TrialSummary> results, const ReadVariable& variable) const {
@@ -160,6 +213,10 @@ std::vector<TrialSummary> ResultsReader::read(TrialRange trials, CellRange cells
     const auto solver = static_cast<int>(slot / cells.count % sweep_.solver_count());
     format_1::convert(results[slot], sweep_, sweep_.place(cells.first + slot % cells.count, solver));
   }
+  add_other_shards(trials, cells, [&](const ResultsReader& shard, std::span<const std::size_t> slots) {
+    const std::vector<TrialSummary> more = shard.read(trials, cells);
+    for (const std::size_t slot : slots) results[slot] = more[slot];
+  });
   return results;
 }
 
@@ -175,15 +232,21 @@ void ResultsReader::read_slots(std::int64_t first, std::span<TrialSummary> resul
 
 ResultCounts ResultsReader::count(std::optional<std::int64_t> trials) const {
   std::vector<TrialSummary> results;
-  return layout::count_statuses(sweep_, trials.value_or(sweep_.trials()),
-                                [&](std::int64_t first, std::span<Status> slab) {
-                                  variables_.read(layout::status, layout::as_codes(slab), first);
-                                  for (const std::uint8_t code : layout::as_codes(slab)) known_status(code, path_);
-                                  if (version_ > 1) return;
-                                  results.resize(slab.size());
-                                  read_slots(first, results);
-                                  std::ranges::transform(results, slab.begin(), &TrialSummary::status);
-                                });
+  return layout::count_statuses(
+      sweep_, trials.value_or(sweep_.trials()), [&](std::int64_t first, std::span<Status> slab) {
+        variables_.read(layout::status, layout::as_codes(slab), first);
+        for (const std::uint8_t code : layout::as_codes(slab)) known_status(code, path_);
+        for (const ResultsReader& shard : other_shards_) {
+          std::vector<Status> more(slab.size());
+          shard.variables_.read(layout::status, layout::as_codes(more), first);
+          std::ranges::transform(slab, more, slab.begin(),
+                                 [](Status own, Status other) { return has_result(other) ? other : own; });
+        }
+        if (version_ > 1) return;
+        results.resize(slab.size());
+        read_slots(first, results);
+        std::ranges::transform(results, slab.begin(), &TrialSummary::status);
+      });
 }
 
 std::vector<float> ResultsReader::read_trace(std::string_view name, CellRange cells, std::int64_t most_trials) const {
@@ -196,6 +259,10 @@ std::vector<float> ResultsReader::read_trace(std::string_view name, CellRange ce
     for (std::size_t slot = 0; slot < codes.size(); ++slot) {
       if (!has_result(Status{codes[slot]})) std::fill_n(&values[slot * width], width, std::nanf(""));
     }
+    add_other_shards(trials, cells, [&](const ResultsReader& shard, std::span<const std::size_t> slots) {
+      const std::vector<float> more = shard.read_trace(name, cells, most_trials);
+      for (const std::size_t slot : slots) std::copy_n(&more[slot * width], width, &values[slot * width]);
+    });
     return values;
   }
   return {};

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <limits>
+#include <list>
 #include <map>
 #include <string>
 #include <vector>
@@ -24,9 +25,11 @@ struct WriterRecord {
   int workers = 0;
   double wall_seconds = 0;   // up to its last commit
   std::int64_t results = 0;  // that it stored
+
+  bool operator==(const WriterRecord&) const = default;
 };
 
-inline bool has_result(Status status) { return status != Status::pending && status != Status::excluded; }
+inline bool has_result(Status status) { return status >= Status::settled && status <= Status::diverged; }
 
 // How far a results file has got. A result is one trial of one solver in one cell.
 struct ResultCounts {
@@ -45,6 +48,10 @@ using Fingerprints = std::map<std::string, std::string>;
 // Where `submit` keeps what the job of a results file needs.
 std::filesystem::path job_folder(const std::filesystem::path& results);
 
+// The files that hold the latest results that are bound for this one: the shards of its job array, if they are newer
+// than it is, and otherwise itself.
+std::vector<std::filesystem::path> latest_files(const std::filesystem::path& results);
+
 // Reads a results file of any format as one of today's, also while a run writes it, and never disturbs that run. For
 // one thread at a time. Blocks of trials are the fastest to read; blocks of cells are fast if they hold a few million
 // results.
@@ -52,6 +59,9 @@ class ResultsReader {
  public:
   // Throws InputError for a missing, foreign, truncated or newer file.
   explicit ResultsReader(const std::filesystem::path& file);
+
+  // Reads the shards of one sweep as one file, except in read_slots() and variables(), which are the first's.
+  explicit ResultsReader(std::span<const std::filesystem::path> shards);
 
   const std::filesystem::path& path() const { return path_; }
   const Sweep& sweep() const { return sweep_; }
@@ -61,7 +71,11 @@ class ResultsReader {
   // The file's variables as they are stored.
   const LabelledReader& variables() const { return variables_; }
 
+  // Such as "2/8"; empty unless it is one shard.
+  std::string shard() const;
   bool has_current_format() const;
+  // Empty for format 1, which had one for all the code.
+  Fingerprints fingerprints() const;
   // Why a build with these fingerprints would not compute the file's numbers, as a clause; empty if it would. Unless
   // they are `only_some`, they must cover all the file's.
   std::string why_other_numbers(const Fingerprints& fingerprints, bool only_some = false) const;
@@ -73,8 +87,7 @@ class ResultsReader {
 
   // Reads the status of the first trials, or of all, in bounded memory.
   ResultCounts count(std::optional<std::int64_t> trials = {}) const;
-  // Blocks are [trial][solver][cell]. Measures and traces are NaN where pending or excluded.
-
+  // Blocks are [trial][solver][cell]. Measures and traces are NaN where there is no result.
   std::vector<TrialSummary> read(TrialRange trials, CellRange cells) const;
   // A run of slots, counted through the whole file in that order.
   void read_slots(std::int64_t first, std::span<TrialSummary> results) const;
@@ -86,6 +99,9 @@ class ResultsReader {
  private:
   template <Element T>
   std::vector<T> read_block(const std::string& name, TrialRange trials, CellRange cells, std::int64_t width) const;
+  // Calls take(shard, slots) with the slots of a block that only that further shard has results for.
+  template <class Take>
+  void add_other_shards(TrialRange trials, CellRange cells, const Take& take) const;
   template <class ReadVariable>
   void read_results(std::span<TrialSummary> results, const ReadVariable& variable) const;
 
@@ -93,6 +109,7 @@ class ResultsReader {
   LabelledReader variables_;
   Sweep sweep_;
   int version_;
+  std::list<ResultsReader> other_shards_;
 };
 
 }  // namespace icasweep

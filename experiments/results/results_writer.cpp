@@ -45,7 +45,7 @@ std::filesystem::path rescue(const RawFile& file, const std::filesystem::path& o
 
 Preparation prepare_output(const std::filesystem::path& file, const Sweep& sweep, const Fingerprints& fingerprints,
                            const std::shared_ptr<WriterLock>& lock, const WriterOptions& options) {
-  const OutputPlan plan(file, sweep, fingerprints);
+  const OutputPlan plan(file, sweep, fingerprints, options.inheritance);
   plan.carry_out(lock, [&] {
     if (options.while_preparing) options.while_preparing();
   });
@@ -157,6 +157,29 @@ void ResultsWriter::add(const TileResults& results, TrialRange trials, std::span
       if (file_->buffer.full()) commit();
     }
   }
+}
+
+void ResultsWriter::add(const TileResults& results, TrialRange trials, std::span<const std::span<const Place>> places,
+                        std::size_t run, TrialRange part) {
+  if (part.first < trials.first || part.end() > std::min(trials.end(), file_->sweep.trials()) ||
+      results.summaries.size() != trials.count * places.size())
+    throw std::invalid_argument("a tile does not fit the sweep");
+  for (std::int64_t trial = part.first; trial < part.end(); ++trial) {
+    file_->buffer.add(results, trials, places.size(), trial, run, places[run]);
+    if (file_->buffer.full()) commit();
+  }
+}
+
+void ResultsWriter::skip_the_rest() {
+  commit();
+  const std::int64_t trials = file_->sweep.trials(),
+                     offset = file_->variables.offset<std::uint8_t>(layout::status).value();
+  for (std::int64_t first = 0; first < trials; first += band_trials()) {
+    PendingTrials band = pending({first, std::min(band_trials(), trials - first)});
+    std::ranges::replace(band.status, Status::pending, Status::skipped);
+    file_->bytes->write(std::as_bytes(std::span(band.status)), offset + first * file_->sweep.place_count());
+  }
+  file_->bytes->sync_data();
 }
 
 void ResultsWriter::commit() {

@@ -53,11 +53,26 @@ struct PendingTrials {
   std::vector<TrialRange> ranges(std::span<const Place> places) const;
 };
 
+// A part of a sweep that is run into a file of its own.
+struct ShardLayout {
+  std::string label;               // such as "2/8"
+  std::vector<TrialRange> trials;  // [place]: those that it may compute
+  double share = 1;                // of the sweep
+};
+
+// What a file is to hold, besides its sweep and its own results.
+struct Inheritance {
+  // Whose results are taken in, and checked against each other. A shard takes only its own part, when it is laid out.
+  std::vector<const ResultsReader*> files{};
+  std::optional<ShardLayout> shard{};
+};
+
 struct WriterOptions {
   // For the file's table of writers.
   int workers = 1;
   // Called every few megabytes while a file is laid out. If it throws, the output stays as it was.
   std::function<void()> while_preparing;
+  Inheritance inheritance{};
 };
 
 // The one writer of a results file. A kill at any moment loses only what was added since the last commit().
@@ -84,6 +99,13 @@ class ResultsWriter {
   // Takes in a tile that was solved with Sweep::trace_options(); `places[run]` lists the places that the run fills.
   // Tiles may come in any order, and may repeat results. Commits by itself when the buffer is full.
   void add(const TileResults& results, TrialRange trials, std::span<const std::span<const Place>> places);
+
+  // The same for some trials of one run of the tile.
+  void add(const TileResults& results, TrialRange trials, std::span<const std::span<const Place>> places,
+           std::size_t run, TrialRange part);
+
+  // Commits, and marks all that is still pending as skipped.
+  void skip_the_rest();
 
   // Writes the values, syncs, writes their status, and syncs. Throws if the disk is full, or if the file has been
   // overwritten, replaced or deleted. In the last two cases the error names a copy, which takes any later commits.

@@ -42,6 +42,7 @@ struct Sweep::Data {
   std::uint64_t seed = 1;
   std::int64_t trials = 1000;
   std::optional<Criterion> criterion;
+  std::optional<Stop> stop;
   std::optional<Dataset> dataset;
   Grid grid;
   bool names_solvers = false;

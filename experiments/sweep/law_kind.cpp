@@ -10,7 +10,7 @@ namespace {
 constexpr auto law_names = std::to_array<std::string_view>({"uniform", "gaussian", "laplace", "exponential"});
 constexpr std::array named_kurtoses{-1.2, 0.0, 3.0};
 constexpr Bounds kurtosis_bounds{.low = -2, .high = limits::kurtosis};
-constexpr Bounds freedom_bounds{.low = 0, .high = 1e6, .above_low = true};
+constexpr Bounds freedom_bounds{.low = 2, .high = 1e6, .above_low = true};
 constexpr Bounds mean_bounds{.low = -limits::magnitude, .high = limits::magnitude};
 constexpr Bounds size_bounds{.low = 0, .high = limits::magnitude, .above_low = true};
 
@@ -90,9 +90,9 @@ Choice read_law(const Node& node, Reading& reading) {
   if (form == "mixture") return read_mixture(node[form], reading);
   if (form == "quantile") return read_quantile(node[form], reading);
   const bool student = form == "student";
-  const double number = (student ? freedom_bounds : kurtosis_bounds).read(node[form]);
-  if (student && number <= 2)
+  if (student && node.json[form].is_number() && node.json[form] <= 2)
     node[form].refuse("such a law has no finite variance; use more than 2 degrees of freedom");
+  const double number = (student ? freedom_bounds : kurtosis_bounds).read(node[form]);
   return law_choice(node, fmt::format("{} {}", form, number), fmt::format(R"({{"{}":{}}})", form, number), reading,
                     [&] { return student ? Law::of(QuantileLaw::student(number)) : Law{number}; });
 }

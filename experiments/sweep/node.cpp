@@ -79,6 +79,7 @@ double Bounds::read(const Node& node) const {
 
 std::string Bounds::description() const {
   const std::string noun = whole ? "a whole number" : "a number";
+  if (high < Bounds().high && above_low) return fmt::format("{} above {} and up to {}", noun, low, high);
   if (high < Bounds().high) return fmt::format("{} from {} to {}", noun, low, high);
   if (above_low) return low == 0 ? "a positive number" : fmt::format("{} above {}", noun, low);
   return low > Bounds().low ? fmt::format("{} from {} up", noun, low) : noun;

@@ -196,7 +196,7 @@ const AlgorithmFacts& algorithm_in(const Choice& choice) {
 
 std::string suggest_parameter(const std::string& key, ParameterTable table) {
   if (key == "seed" || key == "trials" || key == "sources" || key == "observations" || key == "solvers" ||
-      key == "measure") {
+      key == "measure" || key == "stop") {
     return "it has one value for the whole sweep, so move it to the top level";
   }
   // What the papers and other programs call them.

@@ -14,6 +14,13 @@ namespace {
 
 const Bounds trial_count = Bounds::count(1, limits::trials);
 
+constexpr Bounds within_bounds{.low = 0, .high = 1, .above_low = true};
+
+SweepJson within_schema() {
+  return object_schema(
+      {{"within", described(within_bounds.schema(), "0.05 ends a cell once its interval is within 5%.")}}, {"within"});
+}
+
 struct SweepKey {
   std::string name;
   std::string_view doc;
@@ -32,6 +39,11 @@ const std::vector<SweepKey>& sweep_keys() {
          return SweepJson{{"type", "integer"}, {"minimum", 0}, {"maximum", UINT64_MAX}};
        }},
       {"trials", "Trials in each cell; 1000 by default.", [] { return trial_count.schema(); }},
+      {"stop",
+       "Ends cells early, so that trials is a ceiling: once they are precise enough, or by a race of the settings.",
+       [] {
+         return any_of_schema({within_schema(), SweepJson{{"const", "race"}}});
+       }},
       {"measure", "What verdicts and rankings go by; by default, what suits each problem.",
        [] { return word_kind(criterion_names).schema; }},
       {"sources", "Recordings whose channels are the sources, in place of source_kurtosis.", sources_schema},
@@ -128,6 +140,17 @@ Criterion read_criterion(const Node& node, Reading& reading) {
   return criterion;
 }
 
+Stop read_stop(const Node& node, Reading& reading) {
+  if (node.json == "race") {
+    if (reading.dataset != nullptr && reading.dataset->observed())
+      node.refuse(R"(on observations, settling sooner is not separating better; use {"within": 0.05})");
+    return {.race = true};
+  }
+  if (!node.json.is_object()) node.refuse(R"(use {"within": 0.05} or "race")");
+  node.check_keys(within_schema(), reading.faults);
+  return {.within = within_bounds.read(node["within"])};
+}
+
 std::vector<Setting> fixed_settings_of(const Sweep::Data& data) {
   std::vector<Setting> settings;
   if (const auto& dataset = data.dataset) {
@@ -209,6 +232,7 @@ Sweep read_sweep(std::string_view json, const std::filesystem::path& origin, con
   if (wanted == Samples::always) reading.spare_terms = 4'000'000;  // it is about to run
   read_sweep_dataset(sweep, wanted, *data, reading);
   if (sweep.has("measure")) faults.attempt([&] { data->criterion = read_criterion(sweep["measure"], reading); });
+  if (sweep.has("stop")) faults.attempt([&] { data->stop = read_stop(sweep["stop"], reading); });
   data->grid = read_grid(sweep, std::move(table), reading);
   for (const Choice& mixing : data->grid.variation("mixing").choices) data->dimensions.insert(mixing.most_dimension);
   if (data->dimensions.empty()) data->dimensions = {2};

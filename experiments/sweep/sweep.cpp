@@ -69,6 +69,7 @@ const std::string& Sweep::name() const { return data_->name; }
 std::uint64_t Sweep::seed() const { return data_->seed; }
 std::int64_t Sweep::trials() const { return data_->trials; }
 std::optional<Criterion> Sweep::criterion() const { return data_->criterion; }
+const std::optional<Stop>& Sweep::stop() const { return data_->stop; }
 std::int64_t Sweep::most_iterations() const { return *data_->grid.iterations.rbegin(); }
 const std::set<int>& Sweep::dimensions() const { return data_->dimensions; }
 const std::vector<std::shared_ptr<PlugIn>>& Sweep::plug_ins() const { return data_->plug_ins; }
@@ -123,8 +124,8 @@ std::string Sweep::describe_trials() const {
   const Variation& samples = data_->grid.variation("samples");
   const Variation& budget = samples.hidden ? data_->grid.variation("iterations") : samples;
   const auto most = static_cast<std::int64_t>(*std::ranges::max_element(budget.choices, {}, &Choice::scalar)->scalar);
-  return fmt::format("{} of {}{}", counted(trials(), "trial"), budget.choices.size() > 1 ? "up to " : "",
-                     counted(most, samples.hidden ? "iteration" : "sample"));
+  return fmt::format("{}{} of {}{}", stop() ? "at most " : "", counted(trials(), "trial"),
+                     budget.choices.size() > 1 ? "up to " : "", counted(most, samples.hidden ? "iteration" : "sample"));
 }
 
 Run Sweep::run(Place place) const {

@@ -88,6 +88,13 @@ struct Dataset {
 enum class Criterion : std::uint8_t { settled_at, time_to_recover, mean_ici };
 inline constexpr std::array<std::string_view, 3> criterion_names{"settled_at", "time_to_recover", "mean_ici"};
 
+// When a sweep's cells end before all its trials are done.
+struct Stop {
+  bool race = false;
+  // How tight an interval must be, as a share of its estimate. In a race that is the winner's.
+  double within = 0.025;
+};
+
 // A validated sweep. Cells are numbered in row-major order over the axes, and made on demand. Cheap to copy, and
 // safe to share between threads.
 class Sweep {
@@ -97,6 +104,7 @@ class Sweep {
   std::int64_t trials() const;
   // Unless it is to follow from each problem.
   std::optional<Criterion> criterion() const;
+  const std::optional<Stop>& stop() const;
   std::int64_t most_iterations() const;
   const std::set<int>& dimensions() const;
   int max_dimension() const { return *dimensions().rbegin(); }
@@ -159,6 +167,9 @@ class Sweep {
   // The whole sweep as JSON that needs no file; parse_sweep() makes the same sweep of it, on any host, but for the
   // values of recorded samples.
   const std::string& resolved_json() const;
+
+  // The least sweep that has all the runs of these. Throws InputError if there is none.
+  static Sweep union_of(std::span<const Sweep> sweeps);
 
   struct Data;
   explicit Sweep(std::shared_ptr<const Data> data);

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <sys/resource.h>
 
 #include <csignal>
 #include <cstdio>
@@ -64,6 +65,11 @@ ExitCode dispatch(int argc, char** argv) {
 int main(int argc, char** argv) {
   // A write past the file-size limit must be an error to report, not the end of the process.
   std::signal(SIGXFSZ, SIG_IGN);
+  // The shards of a job array are all open at once.
+  if (rlimit files{}; ::getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = std::max(files.rlim_cur, std::min<rlim_t>(files.rlim_max, 4096));
+    ::setrlimit(RLIMIT_NOFILE, &files);
+  }
   icasweep::name_crashing_plug_ins();
   try {
     const icasweep::ExitCode code = icasweep::dispatch(argc, argv);

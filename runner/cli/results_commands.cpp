@@ -12,6 +12,7 @@
 #include "icasweep/error.hpp"
 #include "runner/cli/commands.hpp"
 #include "runner/console/progress.hpp"
+#include "runner/merge.hpp"
 #include "runner/status.hpp"
 
 namespace icasweep {
@@ -20,11 +21,12 @@ namespace {
 // Only one command is parsed, so they can share these.
 struct ResultsArguments : SummaryOptions {
   std::filesystem::path results;
+  std::vector<std::filesystem::path> inputs;
   std::filesystem::path output;
   TextStyle style;
   ReplayOptions replay;
 
-  Permissions permissions() const { return Permissions().no_wider_than(results); }
+  Permissions permissions() const { return Permissions().no_wider_than(latest_files(results).front()); }
 };
 using SharedResultsArguments = std::shared_ptr<ResultsArguments>;
 
@@ -54,8 +56,10 @@ void add_status(CLI::App& app, const SharedResultsArguments& given) {
   CLI::Option* json = command->add_flag("--json")->description("Print JSON");
   const CLI::Option* count =
       command->add_flag("--count")->description("Print only the number of results that are done")->excludes(json);
+  const CLI::Option* sweep = command->add_flag("--sweep")->description("Print only the file's sweep")->excludes(json);
   command->footer("Example:\n  icasweep status results.h5");
   command->callback([=] {
+    if (*sweep) return fmt::print("{}\n", ResultsReader(given->results).sweep().resolved_json());
     const FileStatus status = read_status(given->results);
     fmt::print("{}", *json ? status.json() : *count ? fmt::format("{}\n", status.counts.done()) : status.text());
   });
@@ -83,7 +87,7 @@ void add_summary(CLI::App& app, const SharedResultsArguments& given) {
       "  icasweep summary results.h5 --where batch_size=10 --sort median_settled_at_samples --top 5");
   command->callback([=] {
     given->for_table = !*csv && !*json && !given->style.full;
-    const SweepSummary summary(ResultsReader(given->results), *given);
+    const SweepSummary summary(ResultsReader(latest_files(given->results)), *given);
     TextOutput out;
     if (*csv) {
       write_summary_csv(summary, out);
@@ -119,7 +123,7 @@ void add_export(CLI::App& app, const SharedResultsArguments& given) {
   command->add_option("-o,--output", given->output, "The CSV file; by default, standard output")->type_name("FILE");
   command->footer("Example:\n  icasweep export results.h5 --where step_size=0.001 -o trials.csv");
   command->callback([given] {
-    const ResultsReader results(given->results);
+    const ResultsReader results(latest_files(given->results));
     const Selection selection(results.sweep(), given->where);
     TextOutput out(given->output, "export with these columns", trials_csv_header(results.sweep()),
                    given->permissions());
@@ -128,6 +132,19 @@ void add_export(CLI::App& app, const SharedResultsArguments& given) {
     for (const std::string& caution : results.cautions()) tell(caution);
     if (pending > 0) tell(fmt::format("The sweep is unfinished: left out {}.", counted(pending, "pending row")));
   });
+}
+
+void add_merge(CLI::App& app, const SharedResultsArguments& given) {
+  CLI::App* command =
+      app.add_subcommand("merge", "Joins results files of one seed: shards, other cells or other solvers");
+  command->add_option("files", given->inputs, "The results files, which are left as they are")
+      ->type_name("FILE")
+      ->required();
+  command->add_option("-o,--output", given->output, "The joined file; any results that it has are kept")
+      ->type_name("FILE")
+      ->required();
+  command->footer("Example:\n  icasweep merge shard-*.h5 -o results.h5");
+  command->callback([given] { std::ranges::for_each(merge_results(given->inputs, given->output), tell); });
 }
 
 std::unique_ptr<TraceWriter> open_trace(const std::filesystem::path& file, const ReplayedTrial& trial) {
@@ -166,7 +183,7 @@ void add_replay(CLI::App& app, const SharedResultsArguments& given) {
 
 void add_results_commands(CLI::App& app) {
   const auto given = std::make_shared<ResultsArguments>();
-  for (const auto add : {add_status, add_summary, add_report, add_export, add_replay}) add(app, given);
+  for (const auto add : {add_status, add_summary, add_report, add_export, add_merge, add_replay}) add(app, given);
 }
 
 }  // namespace icasweep

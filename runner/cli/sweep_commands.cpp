@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <memory>
+#include <sstream>
 
 #include "analysis/theory/problems.hpp"
 #include "experiments/storage/writer_lock.hpp"
@@ -12,6 +13,7 @@
 #include "runner/console/progress.hpp"
 #include "runner/plan/plan.hpp"
 #include "runner/run/backend.hpp"
+#include "runner/scheduling/shards.hpp"
 #include "runner/submit/submit.hpp"
 #include "solver/plug_ins/compiler.hpp"
 
@@ -79,6 +81,31 @@ void add_theory(CLI::App& app, const SharedSweepArguments& given) {
   });
 }
 
+void add_shard_options(CLI::App& command, RunRequest& request) {
+  const auto choose = [&request](const std::string& text) {
+    Shard& shard = request.part.emplace().shard;
+    std::istringstream words(text);
+    if (char slash = 0; !(words >> shard.number >> slash >> shard.count) || slash != '/' || !words.eof() ||
+                        shard.number < 1 || shard.number > shard.count || shard.count > most_shards) {
+      throw CLI::ValidationError(
+          "--shard",
+          fmt::format("it is {}; use I/N, such as 2/8, with I from 1 to N and N up to {}", text, most_shards));
+    }
+  };
+  CLI::Option* shard =
+      command.add_option_function<std::string>("--shard", choose, "Run only part I of N, into a file of its own")
+          ->type_name("I/N");
+  command
+      .add_option_function<std::string>(
+          "--reuse",
+          [&request](const std::string& file) {
+            if (request.part) request.part->reuse = file;
+          },
+          "With --shard: take the results that this file has, and do not compute them again")
+      ->type_name("FILE")
+      ->needs(shard);
+}
+
 void add_run(CLI::App& app, const SharedSweepArguments& given, ExitCode& code) {
   CLI::App* command = app.add_subcommand("run", "Runs, resumes or extends a sweep");
   add_sweep_options(*command, given->sweep, given->overrides);
@@ -88,6 +115,7 @@ void add_run(CLI::App& app, const SharedSweepArguments& given, ExitCode& code) {
   command->add_option("--time-limit", given->time_limit, "Stop after this time, with exit code 75")
       ->type_name("SECONDS")
       ->check(unless_positive);
+  add_shard_options(*command, *given);
   add_device_option(*command, given->job.gpus);
   command->footer(
       "Examples:\n"
@@ -101,6 +129,10 @@ void add_run(CLI::App& app, const SharedSweepArguments& given, ExitCode& code) {
 
 void show_script(const Submission& submission) {
   fmt::print("{}", submission.script);
+  if (submission.job.options.shards > 0) {
+    tell(fmt::format("A real submission first makes the folder {}, and queues this to follow the array:\n  {}",
+                     submission.job.shard_folder.string(), merge_command(submission.job)));
+  }
   if (submission.job.carried_sweep.empty()) {
     tell("This sweep is too large for the script to carry; only a real submission writes its file.");
   }
@@ -120,9 +152,13 @@ void submit_and_tell(const Submission& submission, const std::string& output) {
   if (const auto holder = WriterLock::holder(submission.job.output)) {
     tell(fmt::format("Warning: {} is writing {}. This job is refused if it starts before that ends.", *holder, output));
   }
-  const std::string number = submission.submit();
-  tell(fmt::format("Submitted job {}.\n  script:   {}\n  log:      {}\n  progress: icasweep status {}", number,
-                   submission.script_file.string(), submission.job.log.string(), shell_word(output)));
+  const std::vector<std::string> numbers = submission.submit();
+  const std::string& number = numbers.front();
+  const std::string array = fmt::format(", an array whose shards and their logs are in {}.\nJob {} then merges them",
+                                        submission.job.shard_folder.string(), numbers.back());
+  tell(fmt::format("Submitted job {}{}.\n  script:   {}\n  log:      {}\n  progress: icasweep status {}", number,
+                   numbers.size() > 1 ? array : "", submission.script_file.string(), submission.job.log.string(),
+                   shell_word(output)));
   fmt::print("{}\n", number);
 }
 
@@ -131,9 +167,12 @@ void add_submit(CLI::App& app, const SharedSweepArguments& given) {
   JobOptions& job = given->job;
   add_sweep_options(*command, given->sweep, given->overrides);
   command->add_option("-o,--output", given->output, "The HDF5 file of results")->required();
-  command->add_option("-n,--ntasks", job.tasks, "MPI ranks, each on one core")
-      ->required()
-      ->check(CLI::Range(1, 1'000'000));
+  const CLI::Option* tasks =
+      command->add_option("-n,--ntasks", job.tasks, "MPI ranks, each on one core; in an array, those of each job [1]")
+          ->check(CLI::Range(1, 1'000'000));
+  command->add_option("--array", job.shards, "Submit so many small jobs, each a shard of the sweep, and their merge")
+      ->type_name("N")
+      ->check(CLI::Range(2, most_shards));
   command->add_option("-t,--time", given->time, "The job's time limit, such as 90 (minutes), 30:00:00, 1-06 or 30h")
       ->required();
   command->add_option("-p,--partition", job.partition, "The partition, or PBS queue");
@@ -160,6 +199,7 @@ void add_submit(CLI::App& app, const SharedSweepArguments& given) {
       "Example:\n"
       "  icasweep submit sweep.json -o results.h5 --ntasks 256 --time 4:00:00 --setup 'module load openmpi'");
   command->callback([=] {
+    if (!*tasks && given->job.shards == 0) throw CLI::RequiredError("--ntasks or --array");
     const Submission submission(given->load(), given->output, given->time, given->job);
     *dry_run ? show_script(submission) : submit_and_tell(submission, given->output);
   });

@@ -19,7 +19,7 @@ ExitCode lead(const RunRequest& request, Crew& crew, RunHooks hooks) {
     for (const std::string& note : sweep.dataset()->notes) tell("note: " + note);
   }
   hooks.progress = [display = std::make_shared<ProgressDisplay>()](const Progress& now) { display->show(now); };
-  const RunOutcome outcome = run_sweep(sweep, request.output, request.backend, crew, hooks);
+  const RunOutcome outcome = run_sweep(sweep, request.output, request.backend, crew, hooks, request.part);
   hooks.progress = nullptr;  // takes the bar away
   if (request.outcome != nullptr) *request.outcome = outcome;
 
@@ -33,6 +33,10 @@ ExitCode lead(const RunRequest& request, Crew& crew, RunHooks hooks) {
   }
   tell(outcome.tiles == 0 ? file + " is complete: nothing to compute."
                           : fmt::format("Finished {} in {}.", file, duration_text(age.seconds())));
+  if (request.part) {
+    tell("It is one shard; `icasweep merge` joins it with the others.");
+    return ExitCode::done;
+  }
   fmt::print("{}", brief_summary(ResultsReader(request.output)));
   return ExitCode::done;
 }

@@ -24,6 +24,7 @@ struct RunRequest {
   // Workers in this process. If not given, one for each core when it runs alone, and one under MPI.
   std::optional<int> threads;
   std::optional<double> time_limit;  // seconds
+  std::optional<ShardRequest> part;
   Backend backend;
   // If given, the master fills it in.
   RunOutcome* outcome = nullptr;

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <set>
 
+#include "analysis/statistics/looks.hpp"
 #include "analysis/theory/flags.hpp"
 #include "experiments/results/results_writer.hpp"
 #include "experiments/text/wording.hpp"
@@ -147,7 +148,9 @@ PlanRows cost_rows(const Sweep& sweep, const DistinctRuns& runs, const Backend& 
       peak_resident_bytes() + mpi_bytes + std::min(file_bytes, 2.0 * static_cast<double>(backend.limits.result_bytes));
   // The results that the master collects between two writes, and those that are on their way in.
   constexpr double most_buffered_bytes = 100e6;
-  const double master_bytes = worker_bytes + std::min(3 * file_bytes, most_buffered_bytes);
+  // To decide when to stop, it also keeps 20 bytes of each result.
+  const double deciding_bytes = sweep.stop() ? 20.0 * static_cast<double>(runs.size() * sweep.trials()) : 0;
+  const double master_bytes = worker_bytes + std::min(3 * file_bytes, most_buffered_bytes) + deciding_bytes;
 
   const int cores = available_cores();
   const double wall_seconds = std::max(time.core_seconds / cores, time.longest_trial_seconds);
@@ -161,6 +164,13 @@ PlanRows cost_rows(const Sweep& sweep, const DistinctRuns& runs, const Backend& 
                 {"memory", fmt::format("up to about {} for the master, {} for each other rank",
                                        bytes_text(master_bytes), bytes_text(worker_bytes))},
                 {"file size", bytes_text(file_bytes)}};
+  if (sweep.stop()) {
+    const double least = static_cast<double>(first_round(sweep)) / static_cast<double>(sweep.trials());
+    rows[1].second =
+        fmt::format("{} to {} core-hours, as stop decides: {} to {} on the {} here",
+                    hours_text(least * time.core_seconds / 3600), hours_text(time.core_seconds / 3600),
+                    duration_text(least * wall_seconds), duration_text(wall_seconds), counted(cores, "core"));
+  }
   constexpr double noticeable_loss = 10;
   if (time.longest_tile_seconds > noticeable_loss) {
     rows.emplace_back("long trials", fmt::format("a job must last over {} to save any of the slowest",
@@ -173,9 +183,10 @@ std::string output_section(const std::filesystem::path& output, const Sweep& swe
   const Preparation preparation = preview_results(output, sweep, fingerprints);
   constexpr std::array<std::string_view, 3> verbs{"create", "resume", "extend"};
   const ResultCounts& counts = preparation.counts;
-  std::vector<std::string> lines{
-      fmt::format("a run would {} {} and compute {} of its {}", verbs.at(static_cast<std::size_t>(preparation.action)),
-                  output.string(), count_text(counts.pending()), counted(counts.pending() + counts.done(), "result"))};
+  std::vector<std::string> lines{fmt::format(
+      "a run would {} {} and compute {}{} of its {}", verbs.at(static_cast<std::size_t>(preparation.action)),
+      output.string(), sweep.stop() && counts.pending() > 0 ? "at most " : "", count_text(counts.pending()),
+      counted(counts.pending() + counts.done(), "result"))};
   lines.insert(lines.end(), preparation.notes.begin(), preparation.notes.end());
   return plan_list("Output", lines);
 }

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "analysis/statistics/stopping_rule.hpp"
 #include "runner/run/backend.hpp"
 #include "runner/run/crew.hpp"
 
@@ -16,6 +17,8 @@ struct Progress {
   std::int64_t total = 0;
   double seconds = 0;  // since the first tile
   double seconds_left = 0;
+  // With `stop`, neither the total nor the time is known. These comparisons, or settings, need no more trials.
+  std::optional<std::pair<std::int64_t, std::int64_t>> decided_and_all{};
 };
 
 // All three are called on the thread that called the run.
@@ -36,9 +39,15 @@ struct RunOutcome {
   double seconds = 0;
 };
 
+// A part of a sweep, to be run into a file of its own.
+struct ShardRequest {
+  Shard shard;
+  std::filesystem::path reuse{};  // a file whose results need not be computed again
+};
+
 // Runs, resumes or extends a sweep: prepares the output, keeps the crew busy and writes what it sends back. The crew
 // is a ThreadCrew, or the ranks of an MPI job, on that back end.
 RunOutcome run_sweep(const Sweep& sweep, const std::filesystem::path& output, const Backend& backend, Crew& crew,
-                     const RunHooks& hooks = {});
+                     const RunHooks& hooks = {}, const std::optional<ShardRequest>& part = {});
 
 }  // namespace icasweep

@@ -23,8 +23,17 @@ std::int64_t band_trials(const ResultsWriter& writer, const DistinctRuns& runs) 
 
 class BandReader {
  public:
-  BandReader(const ResultsWriter& writer, const DistinctRuns& runs, std::int64_t trials)
-      : writer_(writer), runs_(runs), trials_(trials), next_trial_(writer.preparation().counts.complete_trials) {}
+  BandReader(const ResultsWriter& writer, const DistinctRuns& runs, std::int64_t trials,
+             std::span<const TrialRange> only)
+      : writer_(writer),
+        runs_(runs),
+        only_(only),
+        trials_(trials),
+        next_trial_(writer.preparation().counts.complete_trials) {
+    if (only.empty()) return;
+    next_trial_ = std::max(next_trial_, std::ranges::min(only, {}, &TrialRange::first).first);
+    trials_ = std::ranges::max(only, {}, &TrialRange::end).end();
+  }
 
   // Whether the file had no results, so that its status need not be read.
   bool fresh() const { return writer_.preparation().counts.done() == 0; }
@@ -45,27 +54,21 @@ class BandReader {
   }
 
   std::vector<PendingBlock> read(TrialRange band) const {
-    std::vector<PendingBlock> blocks;
-    std::map<std::tuple<int, std::int64_t, std::int64_t>, std::size_t> block_of;
-    const auto add = [&](int run, TrialRange range) {
-      const auto [entry, is_new] =
-          block_of.try_emplace({runs_.traits[run].family, range.first, range.count}, blocks.size());
-      if (is_new) blocks.push_back({{}, range});
-      blocks[entry->second].runs.push_back(run);
-    };
-    if (fresh()) {
-      for (int run = 0; run < runs_.size(); ++run) add(run, band);
-      return blocks;
-    }
-    const PendingTrials pending = writer_.pending(band);
+    BlockList list(runs_);
+    const PendingTrials pending = fresh() ? PendingTrials() : writer_.pending(band);
     for (int run = 0; run < runs_.size(); ++run) {
-      for (const TrialRange range : pending.ranges(runs_.places(run))) add(run, range);
+      const TrialRange own = only_.empty() ? band : only_[runs_.places(run).front()];
+      for (const TrialRange range : fresh() ? std::vector{band} : pending.ranges(runs_.places(run))) {
+        const std::int64_t first = std::max(range.first, own.first), end = std::min(range.end(), own.end());
+        if (first < end) list.add(run, {first, end - first});
+      }
     }
-    return blocks;
+    return std::move(list.blocks);
   }
 
   const ResultsWriter& writer_;
   const DistinctRuns& runs_;
+  std::span<const TrialRange> only_;
   std::int64_t trials_;
   std::int64_t next_trial_;
   std::int64_t band_trials_ = band_trials(writer_, runs_);
@@ -73,9 +76,17 @@ class BandReader {
 
 }  // namespace
 
-Backlog backlog_of(const ResultsWriter& writer, const DistinctRuns& runs, std::int64_t trials) {
-  const BandReader reader(writer, runs, trials);
-  if (reader.fresh()) return {std::vector<std::int64_t>(runs.size(), trials), reader};
+void BlockList::add(int run, TrialRange trials) {
+  const auto [entry, is_new] =
+      block_of_.try_emplace({runs_.traits[run].family, trials.first, trials.count}, blocks.size());
+  if (is_new) blocks.push_back({{}, trials});
+  blocks[entry->second].runs.push_back(run);
+}
+
+Backlog backlog_of(const ResultsWriter& writer, const DistinctRuns& runs, std::int64_t trials,
+                   std::span<const TrialRange> only) {
+  const BandReader reader(writer, runs, trials, only);
+  if (reader.fresh() && only.empty()) return {std::vector<std::int64_t>(runs.size(), trials), reader};
 
   std::vector<std::int64_t> trials_left(runs.size());
   BandReader counter = reader;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -44,6 +45,19 @@ struct PendingBlock {
   TrialRange trials;
 };
 
+// Gathers runs, in ascending order, into blocks.
+class BlockList {
+ public:
+  explicit BlockList(const DistinctRuns& runs) : runs_(runs) {}
+  void add(int run, TrialRange trials);
+
+  std::vector<PendingBlock> blocks;
+
+ private:
+  const DistinctRuns& runs_;
+  std::map<std::tuple<int, std::int64_t, std::int64_t>, std::size_t> block_of_;
+};
+
 // The work that is left. It is spelt out one band of trials at a time, so that memory does not grow with the trials.
 struct Backlog {
   std::vector<std::int64_t> trials_left;  // [run]
@@ -51,7 +65,9 @@ struct Backlog {
   std::function<std::vector<PendingBlock>()> next_band;
 };
 
-// What the writer's file lacks. Both arguments must outlive the backlog.
-Backlog backlog_of(const ResultsWriter& writer, const DistinctRuns& runs, std::int64_t trials);
+// What the writer's file lacks: of all trials or, if `only` is given, of those that it has for each place. The
+// arguments must outlive the backlog.
+Backlog backlog_of(const ResultsWriter& writer, const DistinctRuns& runs, std::int64_t trials,
+                   std::span<const TrialRange> only);
 
 }  // namespace icasweep

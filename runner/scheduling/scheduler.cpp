@@ -24,6 +24,21 @@ Scheduler::Scheduler(std::span<const RunTraits> traits, Backlog backlog, std::ve
       solves_undealt_(solves_),
       costs_(traits, std::move(backlog.trials_left)) {}
 
+void Scheduler::queue(std::vector<PendingBlock> blocks) {
+  for (PendingBlock& block : blocks) {
+    const auto list = std::make_shared<const std::vector<int>>(std::move(block.runs));
+    band_.push({list, *list, block.trials, traits_[list->front()].guessed_seconds});
+  }
+}
+
+void Scheduler::add(std::vector<PendingBlock> blocks) {
+  for (const PendingBlock& block : blocks) {
+    solves_ = solves_undealt_ += std::ssize(block.runs) * block.trials.count;
+    costs_.deal(block.runs, -block.trials.count);
+  }
+  queue(std::move(blocks));
+}
+
 std::optional<Tile> Scheduler::next_tile() { return deal(false); }
 
 std::optional<Tile> Scheduler::spare_tile() { return deal(true); }
@@ -31,10 +46,7 @@ std::optional<Tile> Scheduler::spare_tile() { return deal(true); }
 std::optional<Tile> Scheduler::deal(bool spare) {
   if (solves_undealt_ == 0) return std::nullopt;
   if (band_.empty()) {
-    for (PendingBlock& block : next_band_()) {
-      const auto list = std::make_shared<const std::vector<int>>(std::move(block.runs));
-      band_.push({list, *list, block.trials, traits_[list->front()].guessed_seconds});
-    }
+    queue(next_band_());
     if (band_.empty()) throw std::runtime_error("the results file changed during the run; run the same command again");
   }
 

@@ -29,6 +29,10 @@ class Scheduler {
   Scheduler(std::span<const RunTraits> traits, Backlog backlog, std::vector<Trace> traces, const TileLimits& limits,
             int workers);
 
+  // Work that the backlog did not know of. Its own bands must all have been dealt.
+  void add(std::vector<PendingBlock> blocks);
+  bool has_undealt() const { return solves_undealt_ > 0; }
+
   // For a worker with nothing to do. Gives nothing only once all the work has been dealt.
   std::optional<Tile> next_tile();
   // For a busy worker to start next. Gives nothing near the end, when another worker may be free sooner.
@@ -61,6 +65,7 @@ class Scheduler {
     double share = 0;
   };
 
+  void queue(std::vector<PendingBlock> blocks);
   std::optional<Tile> deal(bool spare);
   double wanted_seconds() const;
   TileShape shape(const Piece& piece, double trial_seconds) const;

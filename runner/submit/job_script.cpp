@@ -22,6 +22,7 @@ struct ScriptDialect {
   std::string requeues_made;
   std::string out_of_time;
   std::string requeue;
+  std::string shard_number;
 };
 
 // sbatch splits directives itself, by rules that are not quite the shell's.
@@ -58,15 +59,19 @@ if [[ $SLURM_GPUS_PER_TASK && $SLURM_GPUS_ON_NODE && $OMPI_MCA_plm_slurm_args !=
 fi)sh";
 
 ScriptDialect slurm_dialect(const BatchJob& job) {
-  std::vector<std::string> directives{"--job-name=" + job_name(job),
-                                      fmt::format("--ntasks={}", job.options.tasks),
-                                      "--time=" + format_wall_time(job.time),
-                                      "--output=" + directive_word(slurm_log_pattern(job.log)),
-                                      "--open-mode=append",
-                                      fmt::format("--signal=B:USR1@{}", margin_seconds(job)),
-                                      "--requeue"};
+  const bool is_array = job.options.shards > 0;
+  std::vector<std::string> directives{
+      "--job-name=" + job_name(job),
+      fmt::format("--ntasks={}", job.options.tasks),
+      "--time=" + format_wall_time(job.time),
+      "--output=" +
+          directive_word(is_array ? slurm_log_pattern(job.shard_folder) + "/%a.log" : slurm_log_pattern(job.log)),
+      "--open-mode=append",
+      fmt::format("--signal=B:USR1@{}", margin_seconds(job)),
+      "--requeue"};
   std::string preamble =
       "# A job submitted from within another would inherit its binding.\nunset \"${!SLURM_CPU_BIND@}\"";
+  if (is_array) directives.push_back(fmt::format("--array=1-{}", job.options.shards));
   if (job.options.gpus) {
     directives.emplace_back("--gpus-per-task=1");
     preamble += gpus_for_daemons;
@@ -80,10 +85,13 @@ ScriptDialect slurm_dialect(const BatchJob& job) {
           .requeues_made = "${SLURM_RESTART_COUNT:-0}",
           // Where Slurm tells the job its end time, the run may stop for that before the warning comes.
           .out_of_time = "((warned || (SLURM_JOB_END_TIME && SLURM_JOB_END_TIME - $(date +%s) < 300)))",
-          .requeue = "scontrol requeue \"$SLURM_JOB_ID\""};
+          .requeue = is_array ? R"(scontrol requeue "${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID")"
+                              : R"(scontrol requeue "$SLURM_JOB_ID")",
+          .shard_number = "$SLURM_ARRAY_TASK_ID"};
 }
 
-// PBS gives no warning, so the run keeps the time itself, and the job submits its own script again.
+// PBS gives no warning, so the run keeps the time itself, and the job submits its own script again. A part of an
+// array cannot, since that would start them all.
 ScriptDialect pbs_dialect(const BatchJob& job) {
   std::vector<std::string> directives{
       "-N " + job_name(job),
@@ -94,14 +102,33 @@ ScriptDialect pbs_dialect(const BatchJob& job) {
       "-V"};
   if (!job.options.partition.empty()) directives.push_back("-q " + directive_word(job.options.partition));
   if (!job.options.account.empty()) directives.push_back("-A " + directive_word(job.options.account));
+  const bool is_array = job.options.shards > 0;
+  if (is_array) directives.insert(directives.end(), {fmt::format("-J 1-{}", job.options.shards), "-r y"});
+  const std::string log = is_array ? shell_word(job.shard_folder) + "/$PBS_ARRAY_INDEX.log" : shell_word(job.log);
   const std::int64_t run_seconds = std::chrono::seconds(job.time).count() - margin_seconds(job);
   return {.prefix = "#PBS",
           .directives = directives,
-          .preamble = fmt::format("exec >>{} 2>&1\ncd \"${{PBS_O_WORKDIR:-.}}\" || exit 1", shell_word(job.log)),
+          .preamble = fmt::format("exec >>{} 2>&1\ncd \"${{PBS_O_WORKDIR:-.}}\" || exit 1", log),
           .run_options = fmt::format(" --time-limit $(({} - SECONDS))", run_seconds),
           .requeues_made = "${ICASWEEP_REQUEUES:-0}",
           .out_of_time = "((warned || status == 75))",
-          .requeue = "ICASWEEP_REQUEUES=$((requeues + 1)) qsub \"$0\""};
+          .requeue = is_array ? "false" : "ICASWEEP_REQUEUES=$((requeues + 1)) qsub \"$0\"",
+          .shard_number = "$PBS_ARRAY_INDEX"};
+}
+
+// The user's directives come last, so that they prevail.
+std::string directives_text(const ScriptDialect& dialect, const JobOptions& options) {
+  std::vector<std::string> all = dialect.directives;
+  all.insert(all.end(), options.directives.begin(), options.directives.end());
+  return fmt::format("{} {}", dialect.prefix, fmt::join(all, "\n" + dialect.prefix + " "));
+}
+
+std::string setup_text(const JobOptions& options) {
+  return options.setup.empty() ? "" : fmt::format("\nset -e\n{}\nset +e\n", fmt::join(options.setup, "\n"));
+}
+
+ScriptDialect dialect_of(const BatchJob& job) {
+  return (job.options.system == BatchSystem::slurm ? slurm_dialect : pbs_dialect)(job);
 }
 
 void require_one_line(const std::string& what, const std::string& text) {
@@ -169,14 +196,16 @@ exit 75
 std::string make_job_script(const BatchJob& job) {
   check_job_texts(job);
   const JobOptions& options = job.options;
-  ScriptDialect dialect = options.system == BatchSystem::slurm ? slurm_dialect(job) : pbs_dialect(job);
+  ScriptDialect dialect = dialect_of(job);
   if (options.gpus) dialect.run_options += " --device cuda";
-  // The user's come last, so that they prevail.
-  dialect.directives.insert(dialect.directives.end(), options.directives.begin(), options.directives.end());
-  for (std::string& directive : dialect.directives) directive.insert(0, dialect.prefix + " ");
-
-  const std::string setup =
-      options.setup.empty() ? "" : fmt::format("\nset -e\n{}\nset +e\n", fmt::join(options.setup, "\n"));
+  std::string output = shell_word(job.output);
+  if (options.shards > 0) {
+    output = fmt::format("{}/{}.h5", shell_word(job.shard_folder), dialect.shard_number);
+    dialect.preamble += fmt::format(
+        "\n# What the merged file already has is not computed again.\nreuse=()\n[[ -e {0} ]] && reuse=(--reuse {0})",
+        shell_word(job.output));
+    dialect.run_options += fmt::format(R"( --shard "{}/{}" "${{reuse[@]}}")", dialect.shard_number, options.shards);
+  }
   const std::string carried_sweep =
       job.carried_sweep.empty()
           ? ""
@@ -188,12 +217,29 @@ std::string make_job_script(const BatchJob& job) {
 
   using fmt::arg;
   return fmt::format(
-      fmt::runtime(job_script_form), arg("directives", fmt::format("{}", fmt::join(dialect.directives, "\n"))),
-      arg("output", shell_word(job.output)), arg("sweep", shell_word(job.frozen_sweep)),
-      arg("max_requeues", options.max_requeues), arg("preamble", dialect.preamble), arg("setup", setup),
-      arg("carried_sweep", carried_sweep), arg("program", shell_word(job.program)), arg("launcher", options.launcher),
-      arg("tasks", options.tasks), arg("run_options", dialect.run_options), arg("requeues_made", dialect.requeues_made),
+      fmt::runtime(job_script_form), arg("directives", directives_text(dialect, options)), arg("output", output),
+      arg("sweep", shell_word(job.frozen_sweep)), arg("max_requeues", options.max_requeues),
+      arg("preamble", dialect.preamble), arg("setup", setup_text(options)), arg("carried_sweep", carried_sweep),
+      arg("program", shell_word(job.program)), arg("launcher", options.launcher), arg("tasks", options.tasks),
+      arg("run_options", dialect.run_options), arg("requeues_made", dialect.requeues_made),
       arg("out_of_time", dialect.out_of_time), arg("requeue", dialect.requeue));
+}
+
+std::string merge_command(const BatchJob& job) {
+  return fmt::format("{} merge {}/*.h5 -o {}", shell_word(job.program), shell_word(job.shard_folder),
+                     shell_word(job.output));
+}
+
+std::string make_merge_script(const BatchJob& job) {
+  BatchJob alone = job;
+  alone.options.tasks = 1;
+  alone.options.shards = 0;
+  alone.options.gpus = false;
+  ScriptDialect dialect = dialect_of(alone);
+  std::erase_if(dialect.directives, [](const std::string& directive) { return directive.starts_with("--signal"); });
+  return fmt::format("#!/bin/bash\n{}\n\n# Written by `icasweep submit`.\n{}\n{}exec {}\n",
+                     directives_text(dialect, job.options), dialect.preamble, setup_text(job.options),
+                     merge_command(job));
 }
 
 }  // namespace icasweep

@@ -13,6 +13,7 @@ enum class BatchSystem : std::uint8_t { slurm, pbs };
 struct JobOptions {
   BatchSystem system = BatchSystem::slurm;
   int tasks = 1;
+  int shards = 0;         // of a job array, each with that many tasks; 0 for a single job
   bool gpus = false;      // one for each task
   std::string partition;  // PBS calls it a queue
   std::string account;
@@ -36,10 +37,15 @@ struct BatchJob {
   std::filesystem::path frozen_sweep;
   // The text of `frozen_sweep`, on one line. If it is given, the script writes that file itself.
   std::string carried_sweep;
+  std::filesystem::path shard_folder{};  // of a job array
 };
 
 // Throws InputError for text that cannot stand in a script.
 std::string make_job_script(const BatchJob& job);
+
+// For the job that follows an array, and the command that it runs.
+std::string make_merge_script(const BatchJob& job);
+std::string merge_command(const BatchJob& job);
 
 // Reads a job's time limit as Slurm does (M, M:S, H:M:S, D-H, D-H:M, D-H:M:S), or with units (90m, 30h, 1d12h).
 // Like Slurm, it rounds up to whole minutes. Throws InputError.

@@ -48,7 +48,8 @@ BatchJob describe_job(const Sweep& sweep, const fs::path& output, const std::str
           .output = output,
           .log = output.string() + ".log",
           .frozen_sweep = job_file(output, "sweep", json, "json"),
-          .carried_sweep = json.size() <= longest_carried_sweep ? json : ""};
+          .carried_sweep = json.size() <= longest_carried_sweep ? json : "",
+          .shard_folder = job_file(output, "shards", json + std::to_string(options.shards), "").replace_extension()};
 }
 
 // A job inherits our environment. Inside an allocation that describes the allocation, down to its CPU binding; and
@@ -97,7 +98,7 @@ std::string job_number_in(const std::string& printed, BatchSystem system) {
     const std::size_t end = line.find_first_not_of("0123456789");
     const char separator = system == BatchSystem::slurm ? ';' : '.';
     if (line.empty() || end == 0 || line.find(' ') != std::string::npos) continue;
-    if (end == std::string::npos || line[end] == separator) number = line.substr(0, line.find(';'));
+    if (end == std::string::npos || line[end] == separator || line[end] == '[') number = line.substr(0, line.find(';'));
   }
   if (!number.empty()) return number;
   throw std::runtime_error("the scheduler gave no job number; look at the queue before you submit again\n" + printed);
@@ -112,18 +113,31 @@ Submission::Submission(Sweep swept, const fs::path& output, const std::string& t
       script(make_job_script(job)),
       script_file(job_file(job.output, "job", script, "sh")) {}
 
-std::string Submission::submit() const {
+std::vector<std::string> Submission::submit() const {
   const Permissions permissions = permissions_for(sweep);
   write_job_file(job.frozen_sweep, sweep.resolved_json() + "\n", permissions);
   if (sweep.dataset()) frozen_samples::write(job.frozen_sweep.parent_path(), *sweep.dataset(), permissions);
   for (const auto& [file, contents] : frozen_plug_ins(sweep, job.frozen_sweep.parent_path())) {
     if (!fs::exists(file)) write_job_file(file, contents, permissions);
   }
-  write_job_file(script_file, script, permissions);
-  const std::string printed = job.options.system == BatchSystem::slurm
-                                  ? call_scheduler("sbatch", "--parsable " + shell_word(script_file), job.options)
-                                  : call_scheduler("qsub", shell_word(script_file), job.options);
-  return job_number_in(printed, job.options.system);
+  const bool slurm = job.options.system == BatchSystem::slurm;
+  const auto queue = [&](const fs::path& file, const std::string& text, const std::string& options) {
+    write_job_file(file, text, permissions);
+    const std::string arguments = (slurm ? "--parsable " : "") + options + shell_word(file);
+    return job_number_in(call_scheduler(slurm ? "sbatch" : "qsub", arguments, job.options), job.options.system);
+  };
+  if (job.options.shards == 0) return {queue(script_file, script, "")};
+  fs::create_directories(job.shard_folder);
+  const std::string array = queue(script_file, script, ""), merge = make_merge_script(job);
+  try {
+    // However the shards end, what they have done is joined.
+    const std::string after = (slurm ? "--dependency=afterany:" : "-W depend=afterany:") + shell_word(array) + " ";
+    return {array, queue(job_file(job.output, "merge", merge, "sh"), merge, after)};
+  } catch (const std::exception& error) {
+    throw std::runtime_error(
+        fmt::format("the array is queued as job {}, but its merge is not: {}\nWhen the array has ended, run\n  {}",
+                    array, error.what(), merge_command(job)));
+  }
 }
 
 }  // namespace icasweep

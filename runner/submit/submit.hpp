@@ -13,8 +13,9 @@ namespace icasweep {
 struct Submission {
   Submission(Sweep swept, const std::filesystem::path& output, const std::string& time, const JobOptions& options);
 
-  // Freezes the sweep, hands the script to the scheduler and gives the job's number.
-  std::string submit() const;
+  // Freezes the sweep, hands the script to the scheduler and gives the job's number; for an array, that and its
+  // merge's.
+  std::vector<std::string> submit() const;
 
   Sweep sweep;
   Preparation preparation;

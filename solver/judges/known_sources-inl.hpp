@@ -33,11 +33,26 @@ ICA_KERNEL Real interference(Matrix<Layout> transfer, bool squared, Scratch<Layo
   return row_total(terms);
 }
 
+// ICI cannot show these: it is also 0 when two outputs hold one source.
+template <class Layout>
+ICA_KERNEL Real missed_sources(Matrix<Layout> transfer, Scratch<Layout> scratch) {
+  const OutputPowers<Layout> powers(transfer, scratch);
+  Real missed = splat(0);
+  ICA_FOR(k, transfer.layout.size) {
+    Real is_missed = splat(1);
+    ICA_FOR(i, transfer.layout.size)
+      is_missed = choose(powers.source.entry(0, i) == splat(powers.mark(k)), splat(0), is_missed);
+    missed = missed + is_missed;
+  }
+  return missed;
+}
+
 // Calls note(field, value) for the measures that are traced or, if `in_full`, for all.
 template <class Layout, class Note>
 ICA_KERNEL void measure_known_sources(Matrix<Layout> transfer, bool in_full, Note note, Scratch<Layout> scratch) {
   note(&TrialSummary::final_ici, interference(transfer, true, scratch));
   if (!in_full) return;
+  note(&TrialSummary::final_missed, missed_sources(transfer, scratch));
   const int d = transfer.layout.size;
   const auto mirrored = scratch.square();
   transpose(mirrored, transfer, d);

@@ -61,7 +61,7 @@ class PieceFitter {
   double value_at(double u) {
     const double value = quantile_(u);
     if (!(std::abs(value) < 1e100))
-      throw InputError(fmt::format("it must be finite, and at u = {:.6g} it is {}", u, value));
+      throw InputError(fmt::format("it must be finite and below 1e100 in size, and at u = {:.6g} it is {}", u, value));
     return met_.emplace_back(u, value).second;
   }
   double on_side(bool upper, double tail) { return value_at(upper ? 1 - tail / 2 : tail / 2) - median_; }
@@ -96,7 +96,8 @@ QuantileLaw::QuantileLaw(std::string description, const std::function<double(dou
   PieceFitter fitter(quantile);
   moment_limit_ = fitter.moment_limit();
   fitter.require_rising();
-  if (moment_limit_ < 2.001) throw InputError("its tails are so heavy that it has no finite variance");
+  if (moment_limit_ < 2.001)
+    throw InputError("its tails are so heavy that it has no finite variance, or very nearly none");
   for (const auto& [piece, width] : fitter.pieces) {
     for (int side = -1; piece.count > 0 && side <= 1; side += 2)
       nodes_.push_back({piece.at(piece.middle + side * std::sqrt(piece.spread())), piece.count * Piece::spacing / 4});

@@ -10,7 +10,16 @@ import h5py
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("ICASWEEP", str(ROOT / "build/bin/icasweep"))
 SWEEPS = ROOT / "experiments/sweeps"
-RESULT_VARIABLES = ("status", "first_hit", "settled_at", "final_ici", "final_amari", "work_to_settle", "mean_ici")
+RESULT_VARIABLES = (
+    "status",
+    "first_hit",
+    "settled_at",
+    "final_ici",
+    "final_amari",
+    "work_to_settle",
+    "mean_ici",
+    "final_missed",
+)
 
 
 def mpirun(ranks):

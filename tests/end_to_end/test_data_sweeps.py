@@ -177,9 +177,9 @@ def test_the_results_file_is_enough(folder, tmp_path_factory, sweep):
     icasweep("status", results)
     assert "does not apply to recordings" in icasweep("summary", results, "--full").stdout
     icasweep("report", results, "-o", f"{results}.html")
-    held_out = "final_contrast,final_gradient_norm,final_rescaled_contrast"
-    measures = held_out if sweep is OBSERVED else "final_ici,final_amari"
-    assert icasweep("export", results).stdout.splitlines()[0].endswith(f"{measures},work_to_settle")
+    held_out = "final_contrast,final_gradient_norm,final_rescaled_contrast,work_to_settle"
+    measures = held_out if sweep is OBSERVED else "final_ici,final_amari,work_to_settle,mean_ici,final_missed"
+    assert icasweep("export", results).stdout.splitlines()[0].endswith(measures)
     assert ".csv" in icasweep("replay", results, "--cell", 0, expect=2).stderr
 
 

@@ -74,11 +74,11 @@ def test_an_extension_equals_a_fresh_run(name, tmp_path):
     extended = result_bits(run_sweep(tmp_path, sweep), expected)
     new = result_bits(run_sweep(tmp_path, fresh, name="new"), expected)
     work, new_work = (np.frombuffer(bits.pop("work_to_settle")) for bits in (extended, new))
-    if "mean_ici" in new:
-        # Nor did it record this, which the old trials go on without.
-        mean, new_mean = (np.frombuffer(bits.pop("mean_ici")) for bits in (extended, new))
-        assert np.isnan(mean).sum() - np.isnan(new_mean).sum() == (old_results if name in RELEASED else 0)
-        np.testing.assert_array_equal(mean[~np.isnan(mean)], new_mean[~np.isnan(mean)])
+    for lacking in {"mean_ici", "final_missed"} & set(new):
+        # Nor did it record these, which the old trials go on without.
+        values, new_values = (np.frombuffer(bits.pop(lacking)) for bits in (extended, new))
+        assert np.isnan(values).sum() - np.isnan(new_values).sum() == (old_results if name in RELEASED else 0)
+        np.testing.assert_array_equal(values[~np.isnan(values)], new_values[~np.isnan(values)])
         icasweep("summary", path, "--measure", "mean_ici", expect=2 if name in RELEASED else 0)
     assert extended == new
     # Format 1 did not count the work of guided kicks, and a summary must not make it up from the other trials.

@@ -112,6 +112,43 @@ def test_each_problem_goes_by_the_measure_that_suits_it(tmp_path):
     assert '"criteria":["settled_at"]' in icasweep("report", path, "-o", "-", "--measure", "settled_at").stdout
 
 
+def test_two_outputs_on_one_source_win_nothing(tmp_path):
+    # W = I barely moves at the short step, and both its outputs hold the first source.
+    solvers = {"moving": {}, "stuck": {"step_size": 1e-5}}
+    fixed = {"mixing": [[1, 0.1], [1, 0.2]], "snr_db": 15, "step_size": 0.004}
+    answer = summary(run_sweep(tmp_path, {"trials": 50, "iterations": 5000, "solvers": solvers, "fixed": fixed}))
+    (cell,) = answer["cells"]
+    assert cell["speed_up"] > 2 and cell["verdict"] == "unclear"
+    assert [(rank["solver"], rank["flag"]) for rank in answer["ranking"]] == [
+        ("moving", "none"),
+        ("stuck", "missed_source"),
+    ]
+    assert "two outputs on one source" in " ".join(answer["cautions"])
+
+
+def test_a_solver_that_hovers_at_the_threshold_beats_one_that_never_reaches_it(tmp_path):
+    solvers = {"infomax": {}, "fastica": {"algorithm": "fastica"}}
+    fixed = {"mixing": [[1, 0.1], [1, 0.2]], "snr_db": 20}
+    answer = summary(run_sweep(tmp_path, {"trials": 60, "iterations": 5000, "solvers": solvers, "fixed": fixed}))
+    assert answer["ranking"][0]["solver"] == "fastica"
+
+
+def test_a_jump_before_separation_is_pointed_out(tmp_path):
+    sweep = {"trials": 40, "fixed": {"mixing": SADDLE, "jump_at": 100_000, "jump_angle": 0}}
+    answer = summary(run_sweep(tmp_path, sweep))
+    assert answer["cells"][0]["speed_up_kind"] == "at_least"
+    assert "had not separated before the jump" in " ".join(answer["cautions"])
+
+
+def test_rounding_wins_no_trial(tmp_path):
+    solvers = {"double": {"precision": "double"}, "mixed": {}}
+    fixed = {"mixing": SKEWED, "drift": 1e-5, "step_size": 0.004}
+    (cell,) = summary_cells(
+        run_sweep(tmp_path, {"trials": 100, "iterations": 3000, "solvers": solvers, "fixed": fixed})
+    )
+    assert cell["ties"] == 100
+
+
 def test_tuning_never_removes_the_noise_or_the_drift(tmp_path):
     grid = {"snr_db": [20, 10], "drift": [1e-5, 1e-4], "step_size": [0.002, 0.008]}
     path = run_sweep(tmp_path, {"trials": 20, "iterations": 2000, "fixed": {"mixing": SKEWED}, "grid": grid})

@@ -53,8 +53,8 @@ def test_xarray_sees_named_axes(finished, engine):
         assert results.batch_size.dims == ("schedule",) and list(results.batch_size.values) == [5, 10]
         assert list(results.coords["kick_decay"].values) == ["1/k", "1/k^2"]
         assert results.status.dtype == np.uint8
-        assert results.status.flag_meanings == "pending settled unsettled diverged excluded"
-        assert list(results.status.flag_values) == [0, 1, 2, 3, 4]
+        assert results.status.flag_meanings == "pending settled unsettled diverged excluded skipped"
+        assert list(results.status.flag_values) == [0, 1, 2, 3, 4, 5]
         assert int(results.attrs["seed"]) == SWEEP["seed"]
         assert json.loads(results.attrs["sweep"])["trials"] == 5
 
@@ -89,7 +89,7 @@ def test_status_counts_what_the_file_holds(finished, tmp_path):
     report = status_of(partial)
     assert (report["state"], report["done"], report["total"], report["complete_trials"]) == ("stopped", 60, 100, 3)
     with h5py.File(partial) as file:
-        assert list(report["perturbed"].values()) == list(np.bincount(file["status"][:, 1].ravel(), minlength=5))
+        assert list(report["perturbed"].values()) == list(np.bincount(file["status"][:, 1].ravel(), minlength=6))
     assert "stopped: 60%" in icasweep("status", partial).stdout
     assert icasweep("status", partial, "--count").stdout == "60\n"
 

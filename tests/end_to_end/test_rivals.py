@@ -70,7 +70,7 @@ def test_every_algorithm_has_the_same_bits_under_mpi_and_in_a_replay(results, tm
 def test_theory_speaks_only_of_what_it_describes(tmp_path):
     sweep = write_sweep(tmp_path / "s.json", ALL)
     assert "Some runs are left out" in icasweep("theory", sweep).stdout
-    assert "none of these solvers" in icasweep("theory", sweep, "--where", "solver=adam", expect=2).stderr
+    assert "no other algorithm" in icasweep("theory", sweep, "--where", "solver=adam", expect=2).stderr
 
 
 def test_the_ranking_holds_every_solver_to_one_standard(tmp_path):

@@ -199,3 +199,43 @@ def test_a_pbs_job_keeps_its_own_time_and_submits_itself_again(cluster):
     assert cluster.noted("qsub") == [script] and "ICASWEEP_REQUEUES=5" in cluster.noted("qsub", "environment")
     assert "requeueing" in cluster.output.with_suffix(".h5.log").read_text()
     assert json.loads(icasweep("status", cluster.output, "--json").stdout)["done"] > 0
+
+
+@pytest.mark.parametrize(
+    "scheduler, submitter, printed, index",
+    [("slurm", "sbatch", "5", "SLURM_ARRAY_TASK_ID"), ("pbs", "qsub", "5[].server", "PBS_ARRAY_INDEX")],
+)
+def test_an_array_can_be_read_while_it_runs_and_submitted_again(
+    cluster, tmp_path, scheduler, submitter, printed, index
+):
+    sweep = {**SWEEP, "trials": 90}
+    # It keeps the array's script as job.sh, and the merge's as merge.sh.
+    cluster.install(
+        submitter,
+        f'script=${{@: -1}}; name=${{script##*/}}; cp "$script" "${{0%/*}}/${{name%-*}}.sh"; echo "{printed}"',
+    )
+    options = ["--array", 3, "--launcher", "alone", "--scheduler", scheduler]
+
+    def run_job(script, **variables):
+        subprocess.run(["bash", cluster.tools / f"{script}.sh"], env=cluster.environment | variables, check=True)
+
+    cluster.submit(sweep, *options)
+    assert f"afterany:{printed}" in " ".join(cluster.noted(submitter))
+    for task in "13":
+        run_job("job", **{index: task})
+    assert not cluster.output.exists()
+    assert "120 of 180 results" in icasweep("status", cluster.output).stdout
+    early = icasweep("summary", cluster.output, "--json").stdout
+    assert json.loads(early)["cells"][0]["trials"] == 60
+    assert '"trials":60' in icasweep("report", cluster.output, "-o", "-").stdout
+    run_job("merge")
+    assert icasweep("summary", cluster.output, "--json").stdout == early
+
+    cluster.submit({**sweep, "trials": 120}, *options)
+    for task in "123":
+        run_job("job", **{index: task})
+    assert "240 of 240 results" in icasweep("status", cluster.output).stdout
+    run_job("merge")
+    assert result_bits(cluster.output) == result_bits(run_sweep(tmp_path, {**sweep, "trials": 120}))
+    writers = json.loads(icasweep("status", cluster.output, "--json").stdout)["writers"]
+    assert sum(writer["results"] for writer in writers) == 240

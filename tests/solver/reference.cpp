@@ -22,14 +22,14 @@ double excess_over_rows(const ArrayXXd& sizes) {
   return (sizes.rowwise().sum() / sizes.rowwise().maxCoeff() - 1).sum();
 }
 
-bool sources_differ(const MatrixXd& p) {
+int count_sources(const MatrixXd& p) {
   std::set<Eigen::Index> columns;
   for (Eigen::Index i = 0; i < p.rows(); ++i) {
     Eigen::Index column = 0;
     p.row(i).cwiseAbs().maxCoeff(&column);
     columns.insert(column);
   }
-  return std::ssize(columns) == p.rows();
+  return static_cast<int>(columns.size());
 }
 
 }  // namespace
@@ -142,17 +142,18 @@ Path solve(const Run& run, TrialId id) {
     }
     const MatrixXd p = w * mixture.mixing;
     if (!p.allFinite() || p.cwiseAbs().maxCoeff() > limit) {
-      summary = {Status::diverged, infinity, infinity, infinity, infinity};
+      summary = diverged_trial(Judge::known_sources);
       break;
     }
     summary.final_ici = excess_over_rows(p.array().square());
     summary.final_amari =
         (excess_over_rows(p.cwiseAbs()) + excess_over_rows(p.cwiseAbs().transpose())) / (2 * d * (d - 1));
+    summary.final_missed = d - count_sources(p);
     const ArrayXXd powers = p.array().square();
     const bool rows_pass =
         options.threshold || (powers.rowwise().sum() / powers.rowwise().maxCoeff() - 1).maxCoeff() <= 0.1;
-    const bool separated =
-        summary.final_ici < options.threshold.value_or(0.01 * d * (d - 1) / 2) && rows_pass && sources_differ(p);
+    const bool separated = summary.final_ici < options.threshold.value_or(0.01 * d * (d - 1) / 2) && rows_pass &&
+                           summary.final_missed == 0;
     if (separated && summary.first_hit == infinity) summary.first_hit = static_cast<double>(n);
     if (separated && summary.status == Status::unsettled) summary.settled_at = static_cast<double>(n);
     if (!separated) summary.settled_at = infinity;

@@ -46,6 +46,7 @@ void check_agreement(const TrialSummary& actual, const TrialSummary& expected, c
   CHECK(actual.first_hit == expected.first_hit);
   CHECK(actual.settled_at == expected.settled_at);
   CHECK(actual.final_ici == Approx(expected.final_ici).epsilon(100 * tolerance_for(run)));
+  CHECK(actual.final_missed == expected.final_missed);
   CHECK(actual.mean_ici == Approx(expected.mean_ici).epsilon(100 * tolerance_for(run)));
   CHECK(actual.final_amari == Approx(expected.final_amari).epsilon(100 * tolerance_for(run)));
 }

@@ -65,8 +65,8 @@ enum class Role : std::uint8_t {
 };
 
 // The values are those of the results file. The solver gives only settled, unsettled and diverged.
-enum class Status : std::uint8_t { pending, settled, unsettled, diverged, excluded };
-inline constexpr std::array<std::string_view, 5> status_names{"pending", "settled", "unsettled", "diverged",
-                                                              "excluded"};
+enum class Status : std::uint8_t { pending, settled, unsettled, diverged, excluded, skipped };
+inline constexpr auto status_names =
+    std::to_array<std::string_view>({"pending", "settled", "unsettled", "diverged", "excluded", "skipped"});
 
 }  // namespace icasweep

@@ -32,6 +32,7 @@ struct TrialSummary {
   double final_rescaled_contrast = 0;
   double work_to_settle = 0;
   double mean_ici = 0;
+  double final_missed = 0;
 
   bool operator==(const TrialSummary&) const = default;
 };
@@ -82,6 +83,8 @@ inline constexpr auto measure_table = std::to_array<Measure>({
      2},
     {"mean_ici", "mean ICI over the second half of the updates", &TrialSummary::mean_ici, Measure::Kind::error,
      Judge::known_sources, "", false, true, 2},
+    {"final_missed", "sources that are the largest in no output", &TrialSummary::final_missed, Measure::Kind::error,
+     Judge::known_sources, "", false, false, 2},
 });
 
 // The rows of the table that this judge takes.

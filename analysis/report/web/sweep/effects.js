@@ -87,7 +87,7 @@ function drawEffects(parent) {
   };
   const first = Math.max(
     0,
-    outcomes.findIndex(({ key }) => report.effects[key].length > 0),
+    outcomes.findIndex(({ key, log }) => report.effects[key].length > 0 || (log && report.criteria.length > 1)),
   );
   addChoice(
     controls,

@@ -15,7 +15,7 @@ const [across, up] = [...mapParameters].sort((a, b) => rankOf(a) - rankOf(b));
 const askedPlace = askedFor("cell") + solverAxis.stride * (askedFor("solver") || solverAxis.indices[0]);
 const view = {
   position: positionOf(placeAt(positionOf(askedPlace)) === askedPlace ? askedPlace : report.openingPlace),
-  logIterations: address.get("axis") !== "linear",
+  logIterations: (address.get("axis") ?? (report.criteria.includes("time_to_recover") ? "linear" : "log")) !== "linear",
   trial: pathTrials.includes(askedFor("trial")) ? askedFor("trial") : 0,
   across,
   up,

@@ -1,0 +1,149 @@
+#include <algorithm>
+
+#include "analysis/statistics/contest.hpp"
+#include "analysis/statistics/looks.hpp"
+
+namespace icasweep {
+namespace {
+
+// A setting that is no more than this much better than the leader is not worth telling from it.
+constexpr double indifference = 0.02;
+// Of the one-sided sign test by which a setting is clearly beaten.
+constexpr double beaten_level = 0.02;
+// With fewer trials, a leader could hide that it relapses.
+constexpr std::int64_t fewest_for_evidence = 96;
+
+class Race final : public Contest {
+ public:
+  Race(Referee& referee, std::vector<Entrant> settings) : referee_(referee), figures_(settings.size()) {
+    entrants = std::move(settings);
+    last_round_ = first_round(referee.sweep);
+    while (round_after(last_round_) <= referee.sweep.trials() / 2) last_round_ = round_after(last_round_);
+    if (entrants.size() == 1) chosen_after_ = 0;
+  }
+
+  bool decide() override {
+    if (!chosen_after_ && hold_round()) return true;
+    open_ = 1;
+    Entrant& winner = entrants[leader_];
+    const std::int64_t ceiling = referee_.sweep.trials();
+    measured_ = winner.wanted;
+    if (winner.wanted == ceiling ||
+        (winner.wanted > *chosen_after_ && is_precise(fresh_figures(winner.wanted), referee_.sweep.stop()->within)))
+      return false;
+    winner.wanted =
+        std::min(ceiling, round_after(std::max(winner.wanted, *chosen_after_ + fewest_for_an_interval - 1)));
+    return true;
+  }
+
+  std::optional<Winner> winner() override {
+    const Entrant& leader = entrants[leader_];
+    if (chosen_after_ && measured_ > *chosen_after_) {
+      CellSummary figures = fresh_figures(measured_);
+      const Flag flag = entrants.size() > 1 ? flag_of(leader_)
+                                            : ranking_flag(figures.baseline(), figures.criterion, referee_.by_evidence);
+      return Winner{std::move(figures), flag};
+    }
+    if (figures_[leader_].trials == 0) return {};
+    SolverTrials trials = leader.trials->part({0, figures_[leader_].trials});
+    return Winner{referee_.summarise.alone(leader.place, trials), flag_of(leader_)};
+  }
+
+  std::pair<int, int> size_and_open() const override { return {static_cast<int>(entrants.size()), open_}; }
+
+ private:
+  // False if it has chosen the winner.
+  bool hold_round() {
+    std::vector<std::size_t> contenders;
+    if (round_ > 0) find_leader();
+    for (std::size_t setting = 0; setting < entrants.size(); ++setting) {
+      if (round_ == 0 || setting == leader_ || !is_beaten(setting)) contenders.push_back(setting);
+    }
+    const bool level =
+        std::ranges::all_of(contenders, [&](std::size_t setting) { return entrants[setting].wanted == round_; });
+    const bool proven = !referee_.by_evidence || criterion_ == Criterion::mean_ici || round_ >= fewest_for_evidence;
+    if (round_ > 0 && level && (round_ == last_round_ || (contenders.size() == 1 && proven))) {
+      chosen_after_ = round_;
+      return false;
+    }
+    // Settings that come back, since the leader has changed, first catch up.
+    if (level) round_ = round_ == 0 ? first_round(referee_.sweep) : round_after(round_);
+    for (const std::size_t setting : contenders) entrants[setting].wanted = round_;
+    open_ = static_cast<int>(contenders.size());
+    return true;
+  }
+
+  void find_leader() {
+    criterion_ = Criterion::mean_ici;
+    for (std::size_t setting = 0; setting < entrants.size(); ++setting) {
+      const auto& [place, all, wanted] = entrants[setting];
+      if (figures_[setting].trials != wanted) {
+        SolverTrials trials = all->part({0, wanted});
+        figures_[setting] = referee_.summarise.alone(place, trials);
+      }
+      const Criterion own = figures_[setting].criterion;
+      const SolverSummary& solver = figures_[setting].baseline();
+      if (!solver.noisy || (wanted == round_ && ranking_flag(solver, own, true) == Flag::none))
+        criterion_ = std::min(criterion_, own);
+    }
+    // Among those that never settle, the nearest to it leads.
+    const auto standing = [&](std::size_t setting) {
+      const SolverSummary& solver = figures_[setting].baseline();
+      const Rank rank{0, nullptr, &solver, flag_of(setting), criterion_};
+      return std::tuple(rank.flag != Flag::none, entrants[setting].wanted < round_, rank.standing(),
+                        solver.median_by(Criterion::mean_ici).value);
+    };
+    leader_ = 0;
+    for (std::size_t setting = 1; setting < entrants.size(); ++setting) {
+      if (standing(setting) < standing(leader_)) leader_ = setting;
+    }
+  }
+
+  Flag flag_of(std::size_t setting) const {
+    return ranking_flag(figures_[setting].baseline(), criterion_, referee_.by_evidence);
+  }
+
+  // By the leader, on the trials that both have. It is asked anew in each round, also of those that have dropped out.
+  bool is_beaten(std::size_t setting) const {
+    const SolverSummary &own = figures_[setting].baseline(), &leading = figures_[leader_].baseline();
+    if (flag_of(setting) == Flag::missed_source) {
+      if (share_of(own.missing, own.trials).low > 0.5) return true;
+    } else if (flag_of(setting) != Flag::none &&
+               (!referee_.by_evidence || share_of(own.relapsed, own.trials).low > tolerated_relapses))
+      return true;
+    PairCounts pairs;
+    for (std::int64_t trial = 0; trial < std::min(own.trials, leading.trials); ++trial) {
+      const auto costs = [&](Criterion criterion) {
+        return std::pair(cost_of({*entrants[setting].trials, own}, criterion, trial),
+                         cost_of({*entrants[leader_].trials, leading}, criterion, trial));
+      };
+      const auto [cost, to_beat] =
+          costs(criterion_) == std::pair(never, never) ? costs(Criterion::mean_ici) : costs(criterion_);
+      ++(cost < (1 - indifference) * to_beat ? pairs.wins : pairs.losses);
+    }
+    return pairs.losses > pairs.wins && sign_test(pairs) <= 2 * beaten_level;
+  }
+
+  CellSummary fresh_figures(std::int64_t end) const {
+    SolverTrials trials = entrants[leader_].trials->part({*chosen_after_, end - *chosen_after_});
+    return referee_.summarise.alone(entrants[leader_].place, trials);
+  }
+
+  Referee& referee_;
+  std::vector<CellSummary> figures_;  // [setting], as of the latest round
+  std::int64_t round_ = 0;            // the trials of the contenders
+  std::int64_t last_round_;           // the other half of the trials is kept for the winner
+  Criterion criterion_ = Criterion::settled_at;
+  std::size_t leader_ = 0;
+  std::optional<std::int64_t> chosen_after_;
+  std::int64_t measured_ = 0;  // the winner's trials at the latest look
+  int open_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Contest> race(Referee& referee, std::vector<Entrant> entrants) {
+  return std::make_unique<Race>(referee, std::move(entrants));
+}
+
+}  // namespace icasweep
