@@ -33,7 +33,7 @@ void require_same_draws(const ResultsReader& first, const ResultsReader& other) 
                                  other.path().string()));
 }
 
-// One of theirs, if that has all their runs.
+// One of theirs, if that can take every result.
 Sweep sweep_for(const ResultsFiles& files) {
   std::vector<Sweep> sweeps;
   for (const ResultsReader& file : files) {
@@ -42,9 +42,18 @@ Sweep sweep_for(const ResultsFiles& files) {
   }
   for (const Sweep& candidate : sweeps) {
     const auto fits = [&](const Sweep& other) {
-      return &other == &candidate || match_sweeps(other, candidate).conflicts.empty();
+      return &other == &candidate ||
+             (match_sweeps(other, candidate).conflicts.empty() && untraced_trials(other, candidate).empty() &&
+              (!candidate.stop() || candidate.stop() == other.stop()));
     };
     if (std::ranges::all_of(sweeps, fits)) return candidate;
+  }
+  const auto in_samples = [](const ResultsReader& file) { return file.sweep().counts_samples(); };
+  if (const auto one = std::ranges::find_if(files, in_samples), other = std::ranges::find_if_not(files, in_samples);
+      one != files.end() && other != files.end()) {
+    throw InputError(
+        fmt::format("{} gives its runs' length in samples, and {} in iterations, so no sweep can hold both",
+                    one->path().string(), other->path().string()));
   }
   return Sweep::union_of(sweeps);
 }
@@ -89,6 +98,8 @@ std::vector<std::string> merge_results(std::span<const std::filesystem::path> in
 
   std::vector<std::string> said = writer.preparation().notes;
   const ResultCounts& counts = writer.preparation().counts;
+  if (std::ranges::any_of(files, [&](const ResultsReader& file) { return file.sweep().stop() != sweep.stop(); }))
+    said.emplace_back("The files do not all have the same stop, so the merged sweep has none.");
   said.push_back(fmt::format("Merged {} into {}, which has {}.", counted(std::ssize(inputs), "file"), output.string(),
                              counted(counts.done(), "result")));
   if (counts.pending() == 0) return said;

@@ -29,7 +29,7 @@ std::string FileStatus::text() const {
   if (shards_read > 0)
     text += fmt::format("This is read from {} of its job array, which have not been merged.\n",
                         counted(shards_read, "shard"));
-  text += fmt::format("{}: {} done, {} of {}\n", state(),
+  text += fmt::format("{}: {}{} done, {} of {}\n", state(), sweep.stop() && counts.pending() > 0 ? "at least " : "",
                       percent_text(static_cast<double>(counts.done()) / std::max<std::int64_t>(1, total())),
                       count_text(counts.done()), counted(total(), "result"));
   if (counts.pending() > 0) {
@@ -40,8 +40,11 @@ std::string FileStatus::text() const {
       text += fmt::format("{} {} left, at the pace of the {}.\n", sweep.stop() ? "At most" : "About",
                           duration_text(*left), shards_read > 0 ? "running shards" : "latest run");
     }
-    text += fmt::format("{}\n", holder ? "It is being written by " + *holder + "."
-                                       : "No run is writing it. The same run or submit command continues it.");
+    text += fmt::format(
+        "{}\n", holder ? "It is being written by " + *holder + "."
+                : shard.empty()
+                    ? "No run is writing it. The same run or submit command continues it."
+                    : "No run is writing it. The same command finishes its own share, or says that it is complete.");
   }
 
   std::size_t width = 0;

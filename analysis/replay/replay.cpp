@@ -122,10 +122,10 @@ std::vector<std::string> replay(const ResultsReader& results, const ReplayedTria
                                                ? "Was the file edited?"
                                                : "Use the build that wrote the file, which `icasweep status` names."));
     }
-    endings.push_back(fmt::format(
-        "{}: {}{}; {}.", name, outcome_text(trial, summary),
-        summary.status == Status::diverged ? " at " + count_text(last_iteration) : "",
-        has_result(expected.status) ? "the file's result, bit for bit" : "the file has no result for it yet"));
+    endings.push_back(
+        fmt::format("{}: {}{}; {}.", name, outcome_text(trial, summary),
+                    summary.status == Status::diverged ? " at " + count_text(last_iteration) : "",
+                    has_result(expected.status) ? "the file's result, bit for bit" : "the file has no result for it"));
   }
   trace.publish();
   return endings;

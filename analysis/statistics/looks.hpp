@@ -18,8 +18,7 @@ inline std::int64_t round_after(std::int64_t trials) {
 inline constexpr std::int64_t fewest_for_an_interval = 32;
 
 inline std::int64_t first_round(const Sweep& sweep) {
-  return sweep.stop()->race ? std::clamp<std::int64_t>(sweep.trials() / 2, 1, round_after(0))
-                            : std::min(fewest_for_an_interval, sweep.trials());
+  return sweep.stop()->race ? round_after(0) : std::min(fewest_for_an_interval, sweep.trials());
 }
 
 // The numbers of trials with which a cell can end.

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "analysis/statistics/contest.hpp"
 #include "analysis/statistics/looks.hpp"
@@ -8,8 +9,10 @@ namespace {
 
 // A setting that is no more than this much better than the leader is not worth telling from it.
 constexpr double indifference = 0.02;
-// Of the one-sided sign test by which a setting is clearly beaten.
+// Of the one-sided test by which a setting's median is clearly worse than the leader's.
 constexpr double beaten_level = 0.02;
+// A setting that loses a bare majority of the pairs may still have the better median; one that loses more hardly can.
+constexpr double telling_share_lost = 0.6;
 // With fewer trials, a leader could hide that it relapses.
 constexpr std::int64_t fewest_for_evidence = 96;
 
@@ -106,22 +109,28 @@ class Race final : public Contest {
   // By the leader, on the trials that both have. It is asked anew in each round, also of those that have dropped out.
   bool is_beaten(std::size_t setting) const {
     const SolverSummary &own = figures_[setting].baseline(), &leading = figures_[leader_].baseline();
-    if (flag_of(setting) == Flag::missed_source) {
-      if (share_of(own.missing, own.trials).low > 0.5) return true;
+    if (const Flag flag = flag_of(setting); flag >= Flag::missed_source) {
+      if (share_of(flag == Flag::late ? own.late : own.missing, own.trials).low > 0.5) return true;
     } else if (flag_of(setting) != Flag::none &&
                (!referee_.by_evidence || share_of(own.relapsed, own.trials).low > tolerated_relapses))
       return true;
-    PairCounts pairs;
-    for (std::int64_t trial = 0; trial < std::min(own.trials, leading.trials); ++trial) {
+    const double between = std::sqrt(own.median_by(criterion_).value * leading.median_by(criterion_).value);
+    const std::int64_t shared = std::min(own.trials, leading.trials);
+    std::int64_t lost = 0;
+    PairCounts astride;  // the pairs with a trial on each side of that value: McNemar's test of the medians
+    for (std::int64_t trial = 0; trial < shared; ++trial) {
       const auto costs = [&](Criterion criterion) {
         return std::pair(cost_of({*entrants[setting].trials, own}, criterion, trial),
                          cost_of({*entrants[leader_].trials, leading}, criterion, trial));
       };
       const auto [cost, to_beat] =
           costs(criterion_) == std::pair(never, never) ? costs(Criterion::mean_ici) : costs(criterion_);
-      ++(cost < (1 - indifference) * to_beat ? pairs.wins : pairs.losses);
+      const double handicapped = cost / (1 - indifference);
+      lost += handicapped < to_beat ? 0 : 1;
+      if ((handicapped < between) != (to_beat < between)) ++(handicapped < between ? astride.wins : astride.losses);
     }
-    return pairs.losses > pairs.wins && sign_test(pairs) <= 2 * beaten_level;
+    return share_of(lost, shared).low > telling_share_lost ||
+           (astride.losses > astride.wins && sign_test(astride) <= 2 * beaten_level);
   }
 
   CellSummary fresh_figures(std::int64_t end) const {

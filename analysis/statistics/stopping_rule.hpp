@@ -33,6 +33,8 @@ class StoppingRule {
   std::int64_t wanted(Place place) const { return series_[series_of_[place]].wanted; }
   bool finished() const { return ended_ == std::ssize(contests_); }
 
+  std::int64_t contest_count() const { return std::ssize(contests_); }
+
   // Of the comparisons or, in races, the settings.
   std::pair<std::int64_t, std::int64_t> decided_and_all() const;
   std::vector<Winner> winners();

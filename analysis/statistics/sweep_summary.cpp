@@ -77,7 +77,7 @@ void measure_agreement(const ResultsReader& results, std::vector<CellSummary>& c
 }
 
 // Takes each solver's best candidate on each problem. Those come with their problem's key.
-std::vector<Rank> best_ranks(const Sweep& sweep, std::vector<std::pair<RunKey, Rank>> candidates, const auto& flag_of) {
+std::vector<Rank> best_ranks(const Sweep& sweep, std::span<std::pair<RunKey, Rank>> candidates, const auto& flag_of) {
   // Under noise, a problem goes by mean_ici unless its median trial settles at some settings that are not passed over.
   std::map<RunKey, std::pair<std::int64_t, Criterion>> problems;
   for (auto& [key, rank] : candidates) {
@@ -187,6 +187,8 @@ std::set<Criterion> criteria_of(const CellList& cells) {
 Flag ranking_flag(const SolverSummary& solver, Criterion criterion, bool by_evidence) {
   // mean_ici shows the other troubles itself.
   if (criterion == Criterion::mean_ici) return 2 * solver.missing > solver.trials ? Flag::missed_source : Flag::none;
+  // A jump can carry a trial that was stuck onto the answer, which is no recovery.
+  if (criterion == Criterion::time_to_recover && 2 * solver.late > solver.trials) return Flag::late;
   const bool relapses = static_cast<double>(solver.relapsed) > tolerated_relapses * static_cast<double>(solver.trials);
   return !by_evidence ? solver.flag : relapses ? Flag::noise_floor : Flag::none;
 }
@@ -208,7 +210,7 @@ std::vector<Rank> rank_solvers(const Sweep& sweep, const CellList& cells) {
         candidates.push_back({sweep.contest_key(solver.place), {0, cell, &solver, Flag::none, cell->criterion}});
     }
   }
-  return best_ranks(sweep, std::move(candidates),
+  return best_ranks(sweep, candidates,
                     [&](const Rank& rank) { return ranking_flag(*rank.solver, rank.criterion, by_evidence); });
 }
 
@@ -227,7 +229,7 @@ std::vector<Rank> rank_winners(const Sweep& sweep, const CellList& cells, std::s
       candidates.push_back({std::get<0>(found->first), {0, cell, &figures.baseline(), flag, figures.criterion}});
     }
   }
-  return best_ranks(sweep, std::move(candidates), std::mem_fn(&Rank::flag));
+  return best_ranks(sweep, candidates, std::mem_fn(&Rank::flag));
 }
 
 }  // namespace icasweep

@@ -163,22 +163,36 @@ void add_winners(const SweepSummary& summary, std::vector<Finding>& details) {
   if (!text.empty()) details.push_back({"With each solver at its own best settings, the median trial " + text + "."});
 }
 
+std::string winner_text(const Sweep& sweep, const Rank& rank) {
+  const std::string solver = phrase::with_solver(sweep, rank.solver->place),
+                    settings = phrase::settings(sweep, rank.solver->place);
+  if (rank.flagged()) return fmt::format("The race {} has no winner, since {}.", solver, flag_reason(rank.flag));
+  if (rank.cost() == never) {
+    return fmt::format("The race {} found no settings at which the median trial {}. Try longer runs or other steps.",
+                       solver, rank.criterion == Criterion::mean_ici ? "stays finite" : outcome_verb(rank.criterion));
+  }
+  const bool is_time = rank.criterion != Criterion::mean_ici;
+  return fmt::format("At the best settings {}{}, the median trial {} {}{}{}.", solver,
+                     settings.empty() ? "" : " (" + settings + ")", outcome_verb(rank.criterion),
+                     is_time ? "after " : "", phrase::cost(rank, true), is_time ? " samples" : "");
+}
+
 void add_race_findings(const SweepSummary& summary, Findings& findings) {
   constexpr std::size_t most_named = 6;
+  const std::vector<Rank>& ranking = summary.ranking;
   add_winners(summary, findings.details);
-  findings.headline = !findings.details.empty() ? findings.details.front().text
-                      : summary.ranking.empty() ? "No race has a winner in these cells yet."
-                      : summary.sweep.solver_count() > 1
+  findings.headline = ranking.size() < summary.winners.size()
+                          ? fmt::format("These cells hold {} of the {}.", count_text(std::ssize(ranking)),
+                                        counted(std::ssize(summary.winners), "winner"))
+                      : !findings.details.empty() ? findings.details.front().text
+                      : std::ranges::none_of(ranking, [](const Rank& rank) { return std::isfinite(rank.cost()); })
+                          ? "No race has found settings that work."
+                      : std::ssize(ranking) > ranking.back().problem + 1
                           ? "With each solver at its own best settings, none is clearly first."
                           : "The race has found the best settings.";
   findings.details.clear();
-  for (const Rank& rank : summary.ranking) {
-    if (summary.ranking.size() > most_named || rank.flagged()) continue;
-    findings.details.push_back(
-        {fmt::format("The winner {} has a {} of {}.", phrase::with_solver(summary.sweep, rank.solver->place),
-                     rank.criterion == Criterion::mean_ici ? "median mean_ici" : "median, in samples,",
-                     phrase::cost(rank, true)),
-         rank.cell});
+  for (const Rank& rank : ranking) {
+    if (ranking.size() <= most_named) findings.details.push_back({winner_text(summary.sweep, rank)});
   }
 }
 
@@ -220,14 +234,22 @@ std::vector<std::string> cautions_on(const ResultsReader& results, const SweepSu
                                           sweep.solver_count() > 2 ? "paired trial" : "trial")));
   add_if(pending > 0 && summary.is_race(),
          "Until a race ends, its leader stands for the winner, with figures that are partly luck.");
-  const auto at_ceiling = std::ranges::count_if(summary.chosen, [&](const CellSummary* cell) {
-    return sweep.stop() && !summary.is_race() && cell->trials == sweep.trials() &&
-           !has_tight_figures(*cell, sweep.stop()->within);
-  });
-  add_if(at_ceiling > 0,
-         fmt::format(
-             "{} reached the ceiling of {} with a wider interval than stop asks for. More trials continue them.",
-             counted(at_ceiling, sweep.solver_count() > 2 ? "comparison" : "cell"), counted(sweep.trials(), "trial")));
+  add_if(summary.is_race() && sweep.solver_count() > 1,
+         "A cell's own figures use only the trials that both its solvers have, which in a race are few. Go by the "
+         "winners'.");
+  const auto is_loose = [&](const CellSummary& cell) { return !has_tight_figures(cell, sweep.stop()->within); };
+  const auto at_ceiling = summary.is_race()
+                              ? (pending > 0 ? 0 : std::ranges::count_if(summary.winners, is_loose, &Winner::figures))
+                              : std::ranges::count_if(summary.chosen, [&](const CellSummary* cell) {
+                                  return sweep.stop() && cell->trials == sweep.trials() && is_loose(*cell);
+                                });
+  add_if(
+      at_ceiling > 0,
+      fmt::format("{} reached the ceiling of {} with a wider interval than stop asks for. More trials continue them.",
+                  counted(at_ceiling, summary.is_race()          ? "winner"
+                                      : sweep.solver_count() > 2 ? "comparison"
+                                                                 : "cell"),
+                  counted(sweep.trials(), "trial")));
   const auto add_for_cells = [&](const auto& is_true_of, std::string_view sentence) {
     std::set<std::int64_t> cells;
     for (const CellSummary* cell : summary.chosen) {
@@ -335,12 +357,14 @@ Findings find_findings(const ResultsReader& results, const SweepSummary& summary
     for (const SolverSummary& solver : cell->solvers)
       trials += solver.trials, settled += solver.settled, diverged += solver.diverged;
   }
-  if (diverged == trials) {
-    findings.headline = trials == 0 ? "No trial is done yet." : "Every trial diverged.";
+  if (!summary.winners.empty()) {
+    add_race_findings(summary, findings);
     return findings;
   }
-  if (summary.is_race()) {
-    add_race_findings(summary, findings);
+  if (diverged == trials || summary.is_race()) {
+    findings.headline = trials == 0         ? "No trial is done yet."
+                        : summary.is_race() ? "No race has finished a round yet."
+                                            : "Every trial diverged.";
     return findings;
   }
   findings.headline = sweep.solver_count() > 1

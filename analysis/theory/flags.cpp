@@ -12,12 +12,13 @@
 namespace icasweep {
 namespace {
 
-constexpr std::array<std::string_view, 5> flag_reasons{
+constexpr std::array<std::string_view, 6> flag_reasons{
     "",
     "separation is not stable for this score and these sources",
     "the step is too large for even the mean update to be stable",
     "the threshold is near or below ICI's noise floor, so noise alone unsettles trials",
     "most trials diverge, or end with two outputs on one source",
+    "most trials had not separated before the jump",
 };
 
 constexpr std::array<std::string_view, 4> flag_remedies{

@@ -13,10 +13,10 @@
 // Runs that cannot be expected to settle, whatever their kicks. docs/theory.md gives the criteria.
 namespace icasweep {
 
-// Each rules out those after it, so a run has one at most. The last comes from trials, and only in a ranking.
-enum class Flag : std::uint8_t { none, unstable, step_too_large, noise_floor, missed_source };
-inline constexpr std::array<std::string_view, 5> flag_names{"none", "unstable", "step_too_large", "noise_floor",
-                                                            "missed_source"};
+// Each rules out those after it, so a run has one at most. The last two come from trials, and only in a ranking.
+enum class Flag : std::uint8_t { none, unstable, step_too_large, noise_floor, missed_source, late };
+inline constexpr std::array<std::string_view, 6> flag_names{"none",        "unstable",      "step_too_large",
+                                                            "noise_floor", "missed_source", "late"};
 
 // Sweeps on recordings have no flags, and say so with this clause.
 inline constexpr std::string_view no_theory_on_data =

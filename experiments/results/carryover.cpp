@@ -54,13 +54,7 @@ Carryover::Carryover(Sweep sweep) : sweep_(std::move(sweep)), blank_trial_(sweep
 }
 
 void Carryover::add(const ResultsReader& file, std::vector<std::int64_t> sources, std::span<const TrialRange> only) {
-  Origin& origin = origins_.emplace_back(Origin{&file, std::move(sources), only});
-  const bool same_checkpoints = sweep_.trace_options().checkpoints == file.sweep().trace_options().checkpoints;
-  for (const Trace& trace : sweep_.traces()) {
-    const std::int64_t usable = same_checkpoints || trace.only_final ? trials_with_trace(file.sweep(), trace.name) : 0;
-    const std::int64_t wanted = std::min(trace.trials, file.sweep().trials());
-    if (wanted > usable) origin.untraced.push_back({usable, wanted - usable});
-  }
+  origins_.push_back({&file, std::move(sources), only, untraced_trials(file.sweep(), sweep_)});
 }
 
 bool Carryover::repeats_trials() const {

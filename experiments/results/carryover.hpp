@@ -25,8 +25,8 @@ struct SweepMatch {
   std::vector<std::string> unrecorded;
 };
 
-// 0 if the sweep does not record it.
-std::int64_t trials_with_trace(const Sweep& sweep, const std::string& trace);
+// The old sweep's trials that lack a trace which the new one wants of them, and so cannot be carried over.
+std::vector<TrialRange> untraced_trials(const Sweep& old_sweep, const Sweep& new_sweep);
 
 SweepMatch match_sweeps(const Sweep& old_sweep, const Sweep& new_sweep);
 
@@ -53,7 +53,7 @@ class Carryover {
     const ResultsReader* file;
     std::vector<std::int64_t> sources;
     std::span<const TrialRange> only;
-    std::vector<TrialRange> untraced{};
+    std::vector<TrialRange> untraced;
   };
 
   void blank(std::int64_t first, std::span<Status> status) const;

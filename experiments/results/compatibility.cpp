@@ -117,10 +117,17 @@ void compare_traces(const Sweep& old_sweep, const Sweep& new_sweep, SweepMatch& 
 
 }  // namespace
 
-std::int64_t trials_with_trace(const Sweep& sweep, const std::string& trace) {
-  const std::vector<Trace> traces = sweep.traces();
-  const auto found = std::ranges::find(traces, trace, &Trace::name);
-  return found == traces.end() ? 0 : found->trials;
+std::vector<TrialRange> untraced_trials(const Sweep& old_sweep, const Sweep& new_sweep) {
+  const bool same_checkpoints = new_sweep.trace_options().checkpoints == old_sweep.trace_options().checkpoints;
+  const std::vector<Trace> old_traces = old_sweep.traces();
+  std::vector<TrialRange> untraced;
+  for (const Trace& trace : new_sweep.traces()) {
+    const auto old = std::ranges::find(old_traces, trace.name, &Trace::name);
+    const std::int64_t usable = old != old_traces.end() && (same_checkpoints || trace.only_final) ? old->trials : 0;
+    const std::int64_t wanted = std::min(trace.trials, old_sweep.trials());
+    if (wanted > usable) untraced.push_back({usable, wanted - usable});
+  }
+  return untraced;
 }
 
 SweepMatch match_sweeps(const Sweep& old_sweep, const Sweep& new_sweep) {

@@ -100,8 +100,9 @@ void OutputPlan::plan_extension() {
   const Sweep& old_sweep = old_->sweep();
   if (!old_->cautions().empty()) require_same_numbers(*old_);  // no change of the sweep would help
   SweepMatch match = match_sweeps(old_sweep, sweep_);
-  std::ranges::copy(match.unwanted, std::back_inserter(match.conflicts));
-  if (!match.conflicts.empty()) refuse(*old_, match.conflicts);
+  const bool merges = !inheritance_.files.empty() && !inheritance_.shard;  // nobody then asked for fewer traces
+  std::ranges::copy(match.unwanted, std::back_inserter(merges ? match.unrecorded : match.conflicts));
+  if (!match.conflicts.empty()) refuse(match.conflicts);
   require_same_numbers(*old_);
 
   // A larger grid records fewer traces by default. That must neither bar the extension nor lose the traces.
@@ -135,27 +136,25 @@ void OutputPlan::plan_extension() {
 void OutputPlan::inherit() {
   for (const ResultsReader* file : inheritance_.files) {
     SweepMatch match = match_sweeps(file->sweep(), sweep_);
-    if (!match.conflicts.empty()) refuse(*file, match.conflicts);
+    if (!match.conflicts.empty()) {
+      throw InputError(fmt::format("the results of {} do not fit this sweep:\n  {}", file->path().string(),
+                                   fmt::join(match.conflicts, "\n  ")));
+    }
     require_same_numbers(*file);
-    const bool repeated = carryover_->repeats_trials();
     carryover_->add(*file, std::move(match.sources),
                     inheritance_.shard ? std::span(inheritance_.shard->trials) : std::span<TrialRange>());
-    if (inheritance_.shard) continue;
-    if (!match.unwanted.empty() || !match.unrecorded.empty())
-      preparation_.notes.push_back(
-          fmt::format("Some traces stay behind in {}, since the other files lack them.", file->path().string()));
-    if (!repeated && carryover_->repeats_trials())
+    if (!inheritance_.shard && !(match.unwanted.empty() && match.unrecorded.empty()))
       preparation_.notes.push_back(fmt::format(
-          "Some trials of {} are left out, since they lack the other files' traces.", file->path().string()));
+          "Only the traces that all the files have are merged; the others stay in {}.", file->path().string()));
   }
 }
 
-void OutputPlan::refuse(const ResultsReader& file, const std::vector<std::string>& conflicts) const {
+void OutputPlan::refuse(const std::vector<std::string>& conflicts) const {
   throw InputError(
       fmt::format("{} holds results that this sweep would misuse or drop:\n  {}\n"
                   "To add to it, keep the file's values in the sweep, on an axis with the new ones. To start afresh, "
                   "choose another output.",
-                  file.path().string(), fmt::join(conflicts, "\n  ")));
+                  file_.string(), fmt::join(conflicts, "\n  ")));
 }
 
 void OutputPlan::require_room(std::int64_t file_size) const {

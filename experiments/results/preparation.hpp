@@ -27,7 +27,7 @@ class OutputPlan {
   void require_same_numbers(const ResultsReader& file) const;
   void inherit();
   void plan_extension();
-  [[noreturn]] void refuse(const ResultsReader& file, const std::vector<std::string>& conflicts) const;
+  [[noreturn]] void refuse(const std::vector<std::string>& conflicts) const;
   void require_room(std::int64_t file_size) const;
 
   std::filesystem::path file_;

@@ -140,10 +140,11 @@ Criterion read_criterion(const Node& node, Reading& reading) {
   return criterion;
 }
 
-Stop read_stop(const Node& node, Reading& reading) {
+Stop read_stop(const Node& node, std::int64_t trials, Reading& reading) {
   if (node.json == "race") {
     if (reading.dataset != nullptr && reading.dataset->observed())
       node.refuse(R"(on observations, settling sooner is not separating better; use {"within": 0.05})");
+    if (trials < 16) node.refuse("a race needs at least 16 trials, half to choose its winner and half to measure it");
     return {.race = true};
   }
   if (!node.json.is_object()) node.refuse(R"(use {"within": 0.05} or "race")");
@@ -232,7 +233,7 @@ Sweep read_sweep(std::string_view json, const std::filesystem::path& origin, con
   if (wanted == Samples::always) reading.spare_terms = 4'000'000;  // it is about to run
   read_sweep_dataset(sweep, wanted, *data, reading);
   if (sweep.has("measure")) faults.attempt([&] { data->criterion = read_criterion(sweep["measure"], reading); });
-  if (sweep.has("stop")) faults.attempt([&] { data->stop = read_stop(sweep["stop"], reading); });
+  if (sweep.has("stop")) faults.attempt([&] { data->stop = read_stop(sweep["stop"], data->trials, reading); });
   data->grid = read_grid(sweep, std::move(table), reading);
   for (const Choice& mixing : data->grid.variation("mixing").choices) data->dimensions.insert(mixing.most_dimension);
   if (data->dimensions.empty()) data->dimensions = {2};

@@ -93,6 +93,8 @@ struct Stop {
   bool race = false;
   // How tight an interval must be, as a share of its estimate. In a race that is the winner's.
   double within = 0.025;
+
+  bool operator==(const Stop&) const = default;
 };
 
 // A validated sweep. Cells are numbered in row-major order over the axes, and made on demand. Cheap to copy, and

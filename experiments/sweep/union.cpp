@@ -193,8 +193,9 @@ Sweep Sweep::union_of(std::span<const Sweep> sweeps) {
   for (const Part& part : parts) {
     joined["trials"] = std::max(joined["trials"].get<std::int64_t>(), part.data.trials);
     if (part.data.names_solvers && !joined.contains("solvers")) joined["solvers"] = nullptr;
-    if (part.data.stop && !joined.contains("stop")) joined["stop"] = part.document["stop"];
-    if (part.document.value("exclude", SweepJson()) != joined.value("exclude", SweepJson())) joined.erase("exclude");
+    for (const char* key : {"stop", "exclude", "measure"}) {
+      if (part.document.value(key, SweepJson()) != joined.value(key, SweepJson())) joined.erase(key);
+    }
   }
   if (joined.contains("solvers")) joined["solvers"] = joined_solvers(parts);
   return parse_sweep(joined.dump(), "the sweep that would hold them all");

@@ -11,6 +11,7 @@
 #include <set>
 #include <sstream>
 
+#include "analysis/statistics/stopping_rule.hpp"
 #include "experiments/storage/writer_lock.hpp"
 #include "experiments/sweep/frozen_samples.hpp"
 #include "experiments/sweep/plug_ins.hpp"
@@ -41,6 +42,13 @@ void write_job_file(const fs::path& path, const std::string& contents, const Per
 BatchJob describe_job(const Sweep& sweep, const fs::path& output, const std::string& time, const JobOptions& options) {
   constexpr std::size_t longest_carried_sweep = 1'000'000;  // Slurm refuses a script of more than 4 MB
 
+  if (const auto most = options.shards > 0 && sweep.stop() ? StoppingRule(sweep).contest_count() : options.shards;
+      options.shards > most) {
+    throw InputError(
+        fmt::format("--array is {}, but each shard of a sweep with stop takes whole {}, and this has {}. Use "
+                    "fewer shards, and --ntasks to give each more cores.",
+                    options.shards, sweep.stop()->race ? "races" : "comparisons", count_text(most)));
+  }
   const std::string& json = sweep.resolved_json();
   return {.options = options,
           .time = parse_wall_time(time),

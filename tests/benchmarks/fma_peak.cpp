@@ -47,5 +47,6 @@ double peak() {
 
 int main() {
   const char* chosen = std::getenv("ICASWEEP_INSTRUCTION_SET");
-  std::printf("%.4g\n", chosen != nullptr && chosen == std::string_view("AVX2") ? peak<32>() : peak<widest_bytes>());
+  const std::array peaks{peak<widest_bytes>, peak<32>};
+  std::printf("%.4g\n", peaks.at(chosen != nullptr && chosen == std::string_view("AVX2") ? 1 : 0)());
 }

@@ -15,7 +15,7 @@ import h5py
 import numpy as np
 
 Json = dict[str, Any]
-SEEDS = range(1, 21)
+SEEDS = range(101, 121)
 LAPLACE = {"source_kurtosis": 3, "nonlinearity": "tanh"}
 GRIDS: dict[str, Json] = {
     "Kicks at a saddle": {

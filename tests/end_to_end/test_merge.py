@@ -165,3 +165,27 @@ def test_a_merge_is_as_private_as_its_inputs(tmp_path):
     icasweep("merge", first, second, "-o", tmp_path / "out.h5")
     assert (tmp_path / "out.h5").stat().st_mode & 0o077 == 0
     assert PENDING not in xr.load_dataset(tmp_path / "out.h5").status
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("into_first", [False, True])
+@pytest.mark.parametrize("change", [{"record": "none"}, {"record": {"checkpoints": 7}}, {"stop": {"within": 0.01}}])
+def test_no_result_is_lost_in_any_order(change, into_first, order, tmp_path):
+    parts = [run_sweep(tmp_path, SWEEP | change, "--shard", "1/2", name="one"), *shards_of(tmp_path, SWEEP, 2, only=[2])]
+    done = [xr.load_dataset(part).status.isin([1, 2, 3]).values for part in parts]
+    first, second = parts[::order]
+    merged = first if into_first else tmp_path / "merged.h5"
+    icasweep("merge", *([second] if into_first else [first, second]), "-o", merged)
+    assert (xr.load_dataset(merged).status.isin([1, 2, 3]).values == done[0] | done[1]).all()
+    assert "stop" not in json.loads(icasweep("status", merged, "--sweep").stdout)
+
+
+def test_lengths_in_other_units_are_named(tmp_path):
+    parts = [run_sweep(tmp_path, BASE), run_sweep(tmp_path, {"trials": 2, "samples": 70, "fixed": BASE["fixed"]}, name="b")]
+    assert "b.h5 gives its runs' length in samples" in icasweep("merge", *parts, "-o", tmp_path / "no.h5", expect=2).stderr
+
+
+def test_an_array_has_no_more_shards_than_races(tmp_path):
+    command = ["submit", write_sweep(tmp_path / "s.json", RACE), "-o", tmp_path / "no.h5", "--time", 5, "--dry-run"]
+    assert "whole races, and this has 2" in icasweep(*command, "--array", 3, expect=2).stderr
+    assert "--array=1-2" in icasweep(*command, "--array", 2).stdout

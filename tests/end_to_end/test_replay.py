@@ -122,4 +122,4 @@ def test_a_pending_trial_and_another_solver_are_pointed_out(copy, tmp_path):
         file["status"][0] = 0
         file.attrs["solver_fingerprint"] = "another"
     _, messages = replayed(copy, tmp_path, "--cell", 0, "--solver", "unperturbed")
-    assert "no result for it yet" in messages and "NOT have the file's fingerprint" in messages
+    assert "no result for it" in messages and "NOT have the file's fingerprint" in messages

@@ -157,7 +157,7 @@ def test_a_race_extends_to_the_winners_of_a_fresh_one(tmp_path):
     assert ranking(run_sweep(tmp_path, RACE)) == ranking(run_sweep(tmp_path, RACE, name="fresh"))
 
 
-@pytest.mark.parametrize("trials", [1, 2, 9])
+@pytest.mark.parametrize("trials", [16, 17, 33])
 def test_a_race_with_next_to_no_trials_ends(trials, tmp_path):
     path = run_sweep(tmp_path, {**RACE, "trials": trials})
     assert len(ranking(path)) == 2 and PENDING not in xr.load_dataset(path).status
@@ -169,3 +169,24 @@ def test_a_race_with_next_to_no_trials_ends(trials, tmp_path):
 def test_a_bad_stop_is_refused(stop, cause, tmp_path):
     sweep = write_sweep(tmp_path / "s.json", {**WITHIN, "stop": stop})
     assert cause in icasweep("run", sweep, "-o", tmp_path / "out.h5", expect=2).stderr
+
+
+def test_a_race_says_only_what_it_has_found(tmp_path):
+    def said(change, *options, name):
+        return " ".join(icasweep("summary", run_sweep(tmp_path, RACE | change, name=name), *options).stdout.split())
+
+    few = write_sweep(tmp_path / "few.json", RACE | {"trials": 15})
+    assert "at least 16 trials" in icasweep("plan", few, expect=2).stderr
+    assert "2 winners reached the ceiling" in said({"trials": 16}, name="low")
+    assert "These cells hold 0 of the 2 winners" in said({"trials": 16}, "--where", "step_size<0.0021", name="low")
+    assert "No race has found settings that work" in said({"iterations": 20}, name="short")
+    assert "with b (step_size=0.0101)" in said({"solvers": {"a": {}, "b": {"step_size": 0.0101}}, "grid": {"step_size": [0.003, 0.01]}}, name="own")
+
+
+@pytest.mark.parametrize("stop", [{}, {"stop": "race"}])
+def test_a_jump_that_frees_a_stuck_solver_is_no_recovery(stop, tmp_path):
+    fixed = {"mixing": SADDLE, "jump_at": 15_000, "jump_angle": 45}
+    sweep = {"trials": 64, "iterations": 4000, "solvers": {"it": {}}, "fixed": fixed, "grid": {"step_size": [0.001, 0.012]}}
+    path = run_sweep(tmp_path, sweep | stop)
+    slow, fast = (cell["it"]["median_time_to_recover"] for cell in summary_cells(path))
+    assert slow < fast and ranking(path)[0]["cell"] == 1
