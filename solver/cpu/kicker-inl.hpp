@@ -49,8 +49,9 @@ class Kicker {
     const int part = part_of(group);
     auto& window = windows_[part];
     if (!window) window.emplace(layout_, job_, trial_part(trials_, part), job_.window_memory[part]);
-    const auto [finished, passes] = guided_kick(job_.form().rule, group.run.transfer, group.run.signs,
-                                                window->first(attempt.samples), attempt, wanted, scratch_.scratch());
+    Real passes = splat(0);
+    const Mask finished = guided_kick(job_.form().rule, group.run.transfer, group.run.signs,
+                                      window->first(attempt.samples), attempt, wanted, passes, scratch_.scratch());
     group.rereadings.push_back({passes * splat(attempt.samples), static_cast<double>(kicked.clock.time())});
     kicked.size = choose(finished, splat(0), kicked.size);
   }

@@ -117,9 +117,9 @@ ICA_ROUTINE void kick_with_guidance(const Launch& launch, std::int64_t thread, c
   Workspace<D> work;
   double samples[slice_size * D];
   const DrawnWindow<D> window{&launch, own.trial, view<D>(samples), attempt.samples};
-  const auto [finished, passes] =
-      guided_kick(launch.form.rule, run.transfer, run.signs, window, attempt, true, work.scratch());
-  own.state.guided = !finished;
+  double passes = 0;
+  own.state.guided =
+      !guided_kick(launch.form.rule, run.transfer, run.signs, window, attempt, true, passes, work.scratch());
   check_bound(own.state.attempts < GuidedPace::most_attempts);
   launch.rereadings[thread * GuidedPace::most_attempts + own.state.attempts++] = {passes * attempt.samples,
                                                                                   static_cast<double>(launch.done + 1)};

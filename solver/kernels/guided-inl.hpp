@@ -176,15 +176,11 @@ ICA_KERNEL void adopt(Mask chosen, Rule rule, Matrix<Layout> transfer, SignEstim
   }
 }
 
-struct GuidedOutcome {
-  Mask finished;  // the lanes that need no more kicks
-  Real passes;    // over the window, that each lane needed
-};
-
-// Kicks the lanes that are `wanted`.
+// Kicks the lanes that are `wanted`, and returns those that need no more kicks. The `passes` over the window that each
+// lane needs are stored early, since a GPU has no register left to hold them.
 template <class Layout, class Window>
-ICA_ROUTINE GuidedOutcome guided_kick(Rule rule, Matrix<Layout> transfer, SignEstimate<Layout> signs, Window window,
-                                      GuidedAttempt attempt, Mask wanted, Scratch<Layout> scratch) {
+ICA_ROUTINE Mask guided_kick(Rule rule, Matrix<Layout> transfer, SignEstimate<Layout> signs, Window window,
+                             GuidedAttempt attempt, Mask wanted, Real& passes, Scratch<Layout> scratch) {
   const Layout layout = transfer.layout;
   const auto candidate = scratch.square();
   const auto step = scratch.square();
@@ -200,13 +196,13 @@ ICA_ROUTINE GuidedOutcome guided_kick(Rule rule, Matrix<Layout> transfer, SignEs
   Real best = moments.contrast(scratch);
   const NewtonVerdict verdict = newton_step(step, moments, scratch);
   const Mask finished = both(wanted, both(verdict.near, splat(attempt.full ? 1 : 0) == splat(1)));
-  Real passes = choose(wanted, splat(1), splat(0));
+  passes = choose(wanted, splat(1), splat(0));
   if (attempt.stale) {
     // The updates know more than the window does, so only a gain beyond sampling error counts.
     const Mask slight = verdict.gain < splat(2.0 * layout.size * layout.size / window.size);
     wanted = both(wanted, opposite(both(verdict.near, slight)));
   }
-  if (!any_of(wanted)) return {finished, passes};
+  if (!any_of(wanted)) return finished;
 
   const Mask far = both(wanted, opposite(verdict.near));
   passes = passes + choose(far, splat(turning_rounds(layout.size) + 2), choose(wanted, splat(1), splat(0)));
@@ -224,5 +220,5 @@ ICA_ROUTINE GuidedOutcome guided_kick(Rule rule, Matrix<Layout> transfer, SignEs
   multiply<Product::add>(moved, candidate, step);
   moments.take(rule.score, moved, window, scratch);
   adopt(both(wanted, best < moments.contrast(scratch)), rule, transfer, signs, moved, moments, scratch);
-  return {finished, passes};
+  return finished;
 }

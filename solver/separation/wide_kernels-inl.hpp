@@ -96,9 +96,9 @@ class TargetKernels final : public WideKernels {
     const Wide transfer = load(unmixer.matrix, scratch);
     const SignEstimate<WideLayout> signs{load(unmixer.sign_state, scratch)};
     const ChunkedWindow chunked = load(window, true, scratch);
+    Real passes = splat(0);
     const Mask near = HWY_NAMESPACE::guided_kick(rule, transfer, signs, chunked, {.samples = window.size, .full = true},
-                                                 splat(0) == splat(0), scratch)
-                          .finished;
+                                                 splat(0) == splat(0), passes, scratch);
     store(transfer, unmixer.matrix);
     store(signs.state, unmixer.sign_state);
     return all_of(near);

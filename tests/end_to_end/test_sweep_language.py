@@ -39,11 +39,12 @@ def schema():
 
 
 def check_and_run(text, schema, folder, *settings):
-    """Checks a sweep against the schema, runs one trial of it, and gives the results' path."""
+    """Checks a sweep against the schema, runs as few trials of it as it allows, and gives the results' path."""
     schema.validate(json.loads(without_comments(text)))
     folder.mkdir(exist_ok=True)
     (folder / "sweep.json").write_text(text)
-    arguments = [word for setting in ("trials=1", *settings) for word in ("--set", setting)]
+    fewest = 16 if '"race"' in text else 1
+    arguments = [word for setting in (f"trials={fewest}", *settings) for word in ("--set", setting)]
     icasweep("run", "sweep.json", "-o", "out.h5", *arguments, cwd=folder)
     assert 0 not in result_bits(folder / "out.h5")["status"]
     return folder / "out.h5"
