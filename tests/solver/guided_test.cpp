@@ -16,8 +16,9 @@ MatrixXd after_guided_kick(Rule rule, MatrixXd matrix, MatrixXd samples) {
   MatrixXd signs = MatrixXd::Ones(layout.size, 4);
   MatrixXd scratch(layout.size, scratch_rows(layout.size));
   const auto count = static_cast<int>(samples.cols());
+  double passes = 0;
   scalar::guided_kick<AnySize>(rule, {matrix.data(), layout}, {{signs.data(), layout}},
-                               scalar::StoredWindow<AnySize>{{samples.data(), layout}, count}, {count}, true,
+                               scalar::StoredWindow<AnySize>{{samples.data(), layout}, count}, {count}, true, passes,
                                {{scratch.data(), layout}, scratch_rows(layout.size)});
   return matrix;
 }
