@@ -171,7 +171,10 @@ def test_a_merge_is_as_private_as_its_inputs(tmp_path):
 @pytest.mark.parametrize("into_first", [False, True])
 @pytest.mark.parametrize("change", [{"record": "none"}, {"record": {"checkpoints": 7}}, {"stop": {"within": 0.01}}])
 def test_no_result_is_lost_in_any_order(change, into_first, order, tmp_path):
-    parts = [run_sweep(tmp_path, SWEEP | change, "--shard", "1/2", name="one"), *shards_of(tmp_path, SWEEP, 2, only=[2])]
+    parts = [
+        run_sweep(tmp_path, SWEEP | change, "--shard", "1/2", name="one"),
+        *shards_of(tmp_path, SWEEP, 2, only=[2]),
+    ]
     done = [xr.load_dataset(part).status.isin([1, 2, 3]).values for part in parts]
     first, second = parts[::order]
     merged = first if into_first else tmp_path / "merged.h5"
@@ -181,8 +184,13 @@ def test_no_result_is_lost_in_any_order(change, into_first, order, tmp_path):
 
 
 def test_lengths_in_other_units_are_named(tmp_path):
-    parts = [run_sweep(tmp_path, BASE), run_sweep(tmp_path, {"trials": 2, "samples": 70, "fixed": BASE["fixed"]}, name="b")]
-    assert "b.h5 gives its runs' length in samples" in icasweep("merge", *parts, "-o", tmp_path / "no.h5", expect=2).stderr
+    parts = [
+        run_sweep(tmp_path, BASE),
+        run_sweep(tmp_path, {"trials": 2, "samples": 70, "fixed": BASE["fixed"]}, name="b"),
+    ]
+    assert (
+        "b.h5 gives its runs' length in samples" in icasweep("merge", *parts, "-o", tmp_path / "no.h5", expect=2).stderr
+    )
 
 
 def test_an_array_has_no_more_shards_than_races(tmp_path):

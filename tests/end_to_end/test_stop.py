@@ -180,13 +180,21 @@ def test_a_race_says_only_what_it_has_found(tmp_path):
     assert "2 winners reached the ceiling" in said({"trials": 16}, name="low")
     assert "These cells hold 0 of the 2 winners" in said({"trials": 16}, "--where", "step_size<0.0021", name="low")
     assert "No race has found settings that work" in said({"iterations": 20}, name="short")
-    assert "with b (step_size=0.0101)" in said({"solvers": {"a": {}, "b": {"step_size": 0.0101}}, "grid": {"step_size": [0.003, 0.01]}}, name="own")
+    assert "with b (step_size=0.0101)" in said(
+        {"solvers": {"a": {}, "b": {"step_size": 0.0101}}, "grid": {"step_size": [0.003, 0.01]}}, name="own"
+    )
 
 
 @pytest.mark.parametrize("stop", [{}, {"stop": "race"}])
 def test_a_jump_that_frees_a_stuck_solver_is_no_recovery(stop, tmp_path):
     fixed = {"mixing": SADDLE, "jump_at": 15_000, "jump_angle": 45}
-    sweep = {"trials": 64, "iterations": 4000, "solvers": {"it": {}}, "fixed": fixed, "grid": {"step_size": [0.001, 0.012]}}
+    sweep = {
+        "trials": 64,
+        "iterations": 4000,
+        "solvers": {"it": {}},
+        "fixed": fixed,
+        "grid": {"step_size": [0.001, 0.012]},
+    }
     path = run_sweep(tmp_path, sweep | stop)
     slow, fast = (cell["it"]["median_time_to_recover"] for cell in summary_cells(path))
     assert slow < fast and ranking(path)[0]["cell"] == 1
