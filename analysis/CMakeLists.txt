@@ -3,8 +3,8 @@ add_library(icasweep_analysis STATIC
   statistics/agreement.cpp statistics/binomial.cpp statistics/comparison.cpp statistics/effects.cpp
   statistics/race.cpp statistics/solver_summary.cpp statistics/stopping_rule.cpp statistics/sweep_summary.cpp
   statistics/until_precise.cpp
-  summary/columns.cpp summary/findings.cpp summary/selection.cpp summary/separation_findings.cpp summary/summary.cpp
-  summary/summary_text.cpp summary/tables.cpp
+  summary/cautions.cpp summary/columns.cpp summary/findings.cpp summary/selection.cpp summary/separation_findings.cpp
+  summary/summary.cpp summary/summary_text.cpp summary/tables.cpp
   theory/flags.cpp theory/problems.cpp theory/theory_json.cpp theory/theory_text.cpp)
 icasweep_source_target(icasweep_analysis)
 target_link_libraries(icasweep_analysis

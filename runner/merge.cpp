@@ -103,11 +103,9 @@ std::vector<std::string> merge_results(std::span<const std::filesystem::path> in
   said.push_back(fmt::format("Merged {} into {}, which has {}.", counted(std::ssize(inputs), "file"), output.string(),
                              counted(counts.done(), "result")));
   if (counts.pending() == 0) return said;
-  if (sweep.stop()) {
-    StoppingRule rule(sweep);
-    rule.add(ResultsReader(output));
-    rule.decide();
-    if (rule.finished()) return writer.skip_the_rest(), said;
+  if (sweep.stop() && StoppingRule(ResultsReader(output)).finished()) {
+    writer.skip_the_rest();
+    return said;
   }
   const bool is_new = std::ranges::none_of(
       files, [&](const ResultsReader& file) { return file.sweep().resolved_json() == sweep.resolved_json(); });

@@ -34,6 +34,11 @@ StoppingRule::StoppingRule(const Sweep& sweep, Shard shard) : referee_(sweep), s
   }
 }
 
+StoppingRule::StoppingRule(const ResultsReader& results) : StoppingRule(results.sweep()) {
+  add(results);
+  decide();
+}
+
 // The places of each contest. A race's settings are in the order of their runs, which the grid's order cannot change.
 std::vector<std::vector<Place>> StoppingRule::fields() const {
   const Sweep& sweep = referee_.sweep;

@@ -18,6 +18,8 @@ class StoppingRule {
  public:
   // A shard has some of the contests.
   explicit StoppingRule(const Sweep& sweep, Shard shard = {});
+  // With every decision that the file's results allow.
+  explicit StoppingRule(const ResultsReader& results);
   StoppingRule(const StoppingRule&) = delete;  // its contests point into it
 
   // A result stands for all the places that have its run.

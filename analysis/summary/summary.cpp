@@ -50,12 +50,7 @@ SweepSummary::SweepSummary(const ResultsReader& results, const SummaryOptions& o
   if (std::ranges::any_of(chosen, lacks_its_measure))
     throw InputError(
         "an older icasweep ran some of these trials, and did not record mean_ici; run the sweep into a new file");
-  if (is_race()) {
-    StoppingRule rule(sweep);
-    rule.add(results);
-    rule.decide();
-    winners = rule.winners();
-  }
+  if (is_race()) winners = StoppingRule(results).winners();
   ranking = is_race() ? rank_winners(sweep, chosen, winners) : rank_solvers(sweep, chosen);
   findings = find_findings(results, *this);
   std::ranges::copy_if(chosen, std::back_inserter(listed), [&](const CellSummary* cell) {

@@ -65,6 +65,7 @@ struct SweepSummary {
   }
 };
 
+std::vector<std::string> cautions_on(const ResultsReader& results, const SweepSummary& summary);
 Findings find_findings(const ResultsReader& results, const SweepSummary& summary);
 
 struct TextStyle {

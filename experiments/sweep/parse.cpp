@@ -275,9 +275,9 @@ Sweep load_sweep(const std::filesystem::path& file, const std::vector<std::strin
   compile_plug_ins(sweep, named, is_frozen ? std::filesystem::absolute(file).parent_path() : "");
   for (const auto& plug_in : sweep.plug_ins()) {
     if (!plug_in->libraries().empty()) continue;
-    faults.add(fmt::format(
-        R"(its copy of {} is never compiled, and that file is gone or has changed; save the text in a file, read it, and name it as {{"file": ...}})",
-        plug_in->file()));
+    faults.add(fmt::format(R"(its copy of {} is never compiled, and that file is gone or has changed; )"
+                           R"(save the text in a file, read it, and name it as {{"file": ...}})",
+                           plug_in->file()));
   }
   faults.throw_if_any();
   return sweep;
