@@ -21,15 +21,22 @@ dependencies:
   - muparser
   - nlohmann_json
   - openmpi
-  # For the tests, and for reading results in Python.
+  # For the Python package.
+  - jinja2
+  - matplotlib-base
+  - mne-base
+  - netcdf4
+  - pip
+  - pybind11
+  - python
+  - scikit-build-core
+  - scikit-learn
+  - xarray
+  # For the tests.
   - catch2
   - h5netcdf
   - h5py
   - jsonschema
-  - netcdf4
   - pytest
-  - python
-  - scipy
-  - scikit-learn
   - python-picard
-  - xarray
+  - scipy

@@ -33,6 +33,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # The last two compile plug-ins.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "openmpi-bin, g++, libhwy-dev")
-# For programs that link the solver.
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libeigen3-dev, libfmt-dev")
+# For programs that link the solver, and for the Python package.
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS
+    "libeigen3-dev, libfmt-dev, python3-xarray, python3-netcdf4, python3-matplotlib, python3-sklearn, python3-mne")
 include(CPack)

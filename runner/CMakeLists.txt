@@ -6,7 +6,7 @@ find_package(CLI11 REQUIRED)
 # The library under the commands. It prints nothing, and leaves the process as it is.
 add_library(icasweep_runner STATIC
   plan/forecast.cpp plan/plan.cpp plan/theorem_notes.cpp
-  run/gpu_backend.cpp run/launcher.cpp run/master.cpp run/thread_crew.cpp
+  run/gpu_backend.cpp run/launcher.cpp run/master.cpp run/run_text.cpp run/thread_crew.cpp
   scheduling/backlog.cpp scheduling/cost_model.cpp scheduling/distinct_runs.cpp scheduling/rounds.cpp
   scheduling/scheduler.cpp scheduling/shards.cpp scheduling/tile_shape.cpp
   submit/job_script.cpp submit/submit.cpp submit/wall_time.cpp

@@ -6,7 +6,7 @@ add_library(icasweep_solver STATIC
   cpu/built_in_updates.cpp cpu/dispatch.cpp cpu/packing.cpp cpu/targets.cpp
   separation/chunks.cpp separation/fit.cpp separation/fixed_point.cpp
   separation/refine.cpp separation/refit.cpp
-  separation/search.cpp separation/separate.cpp
+  separation/search.cpp separation/separate.cpp separation/stream.cpp
   separation/whitening.cpp separation/wide_kernels.cpp
   setup/dense.cpp setup/draws.cpp setup/precision.cpp
   setup/schedule_readers.cpp setup/trial_start.cpp setup/validate.cpp

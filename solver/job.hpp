@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "icasweep/observations.hpp"
 #include "icasweep/tile.hpp"
 #include "solver/setup/trial_start.hpp"
 #include "solver/sources/quantiles.hpp"
@@ -93,6 +94,8 @@ struct Job {
 namespace cpu {
 // Solves it with the best instruction set at hand. False if it was abandoned.
 bool solve_job(Job& job);
+// Of its first trial.
+Observations observe_job(Job& job, std::int64_t count, std::span<const std::int64_t> mixing_at);
 }  // namespace cpu
 
 }  // namespace icasweep

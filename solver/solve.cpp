@@ -7,6 +7,8 @@
 #include "solver/job.hpp"
 #include "solver/kernels/scalar.hpp"
 #include "solver/plug_ins/plug_in.hpp"
+#include "solver/separation/wide_kernels.hpp"
+#include "solver/setup/dense.hpp"
 #include "solver/setup/precision.hpp"
 
 namespace icasweep {
@@ -97,6 +99,31 @@ Solution solve(const Problem& problem, const SolverOptions& options, TrialId id,
   job.last_unmixing = &unmixing;
   cpu::solve_job(job);
   return {job.results.summaries.front(), std::move(unmixing)};
+}
+
+Observations observations(const Run& run, TrialId id, std::int64_t count, std::span<const std::int64_t> mixing_at) {
+  const int d = run.problem.dimension();
+  const std::int64_t budget = run.options.iterations * run.options.batch_size;
+  require_within("samples", count, 0, std::min(budget, limits::observed_values / d));
+  for (std::int64_t earlier = 0; const std::int64_t sample : mixing_at) {
+    require_within("mixing_at", sample, earlier, std::max<std::int64_t>(budget - 1, 0));
+    earlier = sample;
+  }
+  const TraceOptions no_traces;
+  const KeepGoing to_the_end;
+  Job job({&run, 1}, id.seed, {id.trial, 1}, no_traces, to_the_end);
+  Observations drawn = cpu::observe_job(job, count, mixing_at);
+  const Eigen::MatrixXd& mixture = job.starts.of(0, id.trial).mixing();
+  separation::make_wide_kernels(d, 1)->transform(drawn.samples, mixture, Eigen::VectorXd::Zero(d));
+  for (Eigen::MatrixXd& mixing : drawn.mixing) {
+    if (mixing.isIdentity(0)) {
+      mixing = mixing_matrix(run.problem, id);
+      continue;
+    }
+    mixing = dense::product(mixture, mixing);
+    for (int source = 0; source < d; ++source) mixing.col(source) /= std::sqrt(run.problem.variance_of(source));
+  }
+  return drawn;
 }
 
 }  // namespace icasweep

@@ -33,20 +33,8 @@ std::int64_t cell_meeting(const Sweep& sweep, const Selection& selection) {
   for (std::size_t axis = 0; axis < sweep.axes().size(); ++axis) {
     if (selection.along(axis).size() > 1) choices += open_choice(sweep.axes()[axis], selection.along(axis));
   }
-  throw InputError(fmt::format("replay needs one cell, and {} are left; choose with --where NAME=VALUE, or --cell:{}",
+  throw InputError(fmt::format("one cell is needed, and {} are left; choose with --where NAME=VALUE, or --cell:{}",
                                phrase::count(std::ssize(cells)), choices));
-}
-
-std::int64_t chosen_cell(const Sweep& sweep, const Selection& selection, const ReplayOptions& options) {
-  if (!options.cell) return cell_meeting(sweep, selection);
-  const std::int64_t cell = *options.cell;
-  if (cell < 0 || cell >= sweep.cell_count()) {
-    throw InputError(fmt::format("--cell is {}; this sweep's cells are 0 to {}", cell, sweep.cell_count() - 1));
-  }
-  if (sweep.excluded(cell)) {
-    throw InputError(fmt::format("--cell is {}, which the sweep excludes ({})", cell, sweep.describe_cell(cell)));
-  }
-  return cell;
 }
 
 std::string outcome_text(const ReplayedTrial& trial, const TrialSummary& summary) {
@@ -60,43 +48,61 @@ std::string outcome_text(const ReplayedTrial& trial, const TrialSummary& summary
 
 }  // namespace
 
-ReplayedTrial::ReplayedTrial(const ResultsReader& results, const ReplayOptions& options)
-    : sweep(results.runnable_sweep()),
-      id{sweep.seed(), options.trial},
-      measures(measures_of(sweep.judge())),
-      permissions(Permissions().no_wider_than(results.path())) {
+std::int64_t chosen_cell(const Sweep& sweep, const ReplayOptions& options) {
+  if (!options.cell) return cell_meeting(sweep, Selection(sweep, options.conditions));
+  const std::int64_t cell = *options.cell;
+  if (cell < 0 || cell >= sweep.cell_count()) {
+    throw InputError(fmt::format("--cell is {}; this sweep's cells are 0 to {}", cell, sweep.cell_count() - 1));
+  }
+  if (sweep.excluded(cell)) {
+    throw InputError(fmt::format("--cell is {}, which the sweep excludes ({})", cell, sweep.describe_cell(cell)));
+  }
+  return cell;
+}
+
+ChosenTrial::ChosenTrial(const ResultsReader& results, const ReplayOptions& options)
+    : sweep(results.runnable_sweep()), id{sweep.seed(), options.trial} {
   if (options.trial < 0 || options.trial >= sweep.trials()) {
     throw InputError(fmt::format("--trial is {}; this sweep's trials are 0 to {}", options.trial, sweep.trials() - 1));
   }
   const Selection selection(sweep, options.conditions);
-  const std::int64_t cell = chosen_cell(sweep, selection, options);
   std::vector<std::string> names;
   for (const std::size_t solver : selection.solvers()) names.push_back(sweep.solvers().values[solver].label);
   const bool all = options.solver.empty() || (options.solver == "both" && !sweep.names_solvers());
-  Fingerprints fingerprints;
-  compile_plug_ins(sweep, options.plug_ins);
-  for (Place place = cell; place < sweep.place_count(); place += sweep.cell_count()) {
+  for (Place place = chosen_cell(sweep, options); place < sweep.place_count(); place += sweep.cell_count()) {
     if (!selection.contains(place) || (!all && sweep.solver_name(place) != options.solver)) continue;
     places.push_back(place);
-    const CodePath path(runs.emplace_back(results.stored_run(sweep, place)));
-    if (const auto& plug_in = runs.back().options.plug_in; plug_in && plug_in->libraries().empty()) {
-      throw InputError(
-          fmt::format("the solver {} runs the plug-in {}, and {}. Code in a results file is never run: name your own "
-                      "copy with --algorithm FILE, or choose another solver with --solver",
-                      sweep.solver_name(place), plug_in->facts().name,
-                      options.plug_ins.empty() ? "no file is named for it"
-                                               : "no file that is named has the text that it had then"));
-    }
-    fingerprints[path.name()] = path.fingerprint();
+    runs.push_back(results.stored_run(sweep, place));
   }
   if (runs.empty())
     throw InputError(fmt::format("--solver is {}; {}", options.solver, suggest_word(options.solver, names)));
+}
+
+ReplayedTrial::ReplayedTrial(const ResultsReader& results, const ReplayOptions& options)
+    : ChosenTrial(results, options),
+      measures(measures_of(sweep.judge())),
+      permissions(Permissions().no_wider_than(results.path())) {
+  Fingerprints fingerprints;
+  compile_plug_ins(sweep, options.plug_ins);
+  for (std::size_t run = 0; run < runs.size(); ++run) {
+    if (const auto& plug_in = runs[run].options.plug_in; plug_in && plug_in->libraries().empty()) {
+      throw InputError(
+          fmt::format("the solver {} runs the plug-in {}, and {}. Code in a results file is never run: name your own "
+                      "copy with --algorithm FILE, or choose another solver with --solver",
+                      sweep.solver_name(places[run]), plug_in->facts().name,
+                      options.plug_ins.empty() ? "no file is named for it"
+                                               : "no file that is named has the text that it had then"));
+    }
+    const CodePath path(runs[run]);
+    fingerprints[path.name()] = path.fingerprint();
+  }
   std::erase_if(measures, [](const Measure& measure) { return measure.path.empty(); });
   dimension = runs.front().problem.dimension();
   same_fingerprints = results.why_other_numbers(fingerprints, true).empty();
 }
 
-std::vector<std::string> replay(const ResultsReader& results, const ReplayedTrial& trial, TraceWriter& trace) {
+std::vector<std::string> replay(const ResultsReader& results, const ReplayedTrial& trial, TraceWriter& trace,
+                                const std::function<void()>& check_stop) {
   const std::vector<TrialSummary> stored =
       results.read({trial.id.trial, 1}, {trial.sweep.cell_of(trial.places.front()), 1});
   std::vector<std::string> endings;
@@ -104,6 +110,7 @@ std::vector<std::string> replay(const ResultsReader& results, const ReplayedTria
     std::int64_t last_iteration = 0;
     const TrialSummary summary =
         solve(trial.runs[run].problem, trial.runs[run].options, trial.id, [&](const Iterate& iterate) {
+          if (check_stop) check_stop();
           last_iteration = iterate.iteration;
           trace.add(run, iterate);
         });

@@ -20,15 +20,24 @@ struct ReplayOptions {
   std::vector<std::filesystem::path> plug_ins;
 };
 
-// One trial of one cell, ready to run again.
-struct ReplayedTrial {
+// Throws InputError unless the options choose one cell.
+std::int64_t chosen_cell(const Sweep& sweep, const ReplayOptions& options);
+
+// One trial of one cell.
+struct ChosenTrial {
   // Throws InputError if the options choose no such trial.
-  ReplayedTrial(const ResultsReader& results, const ReplayOptions& options);
+  ChosenTrial(const ResultsReader& results, const ReplayOptions& options);
 
   Sweep sweep;
   TrialId id;
   std::vector<Place> places;
   std::vector<Run> runs;
+};
+
+// The same, ready to run again.
+struct ReplayedTrial : ChosenTrial {
+  ReplayedTrial(const ResultsReader& results, const ReplayOptions& options);
+
   std::vector<Measure> measures;  // that have a path
   int dimension;
   bool same_fingerprints;
@@ -50,7 +59,8 @@ std::unique_ptr<TraceWriter> make_hdf5_trace(const std::filesystem::path& file, 
 std::unique_ptr<TraceWriter> make_csv_trace(const std::filesystem::path& file, const ReplayedTrial& trial);
 
 // Runs the trial, publishes its trace, and says how each run ended. If one ends otherwise than the file says, this
-// throws and publishes nothing.
-std::vector<std::string> replay(const ResultsReader& results, const ReplayedTrial& trial, TraceWriter& trace);
+// throws and publishes nothing. So may `check_stop`, which is called at every iterate.
+std::vector<std::string> replay(const ResultsReader& results, const ReplayedTrial& trial, TraceWriter& trace,
+                                const std::function<void()>& check_stop = {});
 
 }  // namespace icasweep

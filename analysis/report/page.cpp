@@ -18,7 +18,7 @@ extern const std::string_view page_template, page_style, d3_script, page_script,
 
 std::string report_page(const std::filesystem::path& file, const SummaryOptions& options) {
   const bool of_separation = LabelledReader(latest_files(file).front()).kind() == separation_kind.name;
-  if (of_separation && (!options.where.empty() || options.criterion))
+  if (of_separation && (!options.where.empty() || !options.measure.empty()))
     throw InputError("a separation has no cells for --where or --measure to work on");
   const Json data = of_separation ? separation_report(file) : sweep_report(file, options);
   const std::string_view script = of_separation ? embedded::separation_script : embedded::sweep_script;

@@ -21,6 +21,13 @@ struct Column {
 // Those of the pair, then those of each solver.
 std::vector<Column> summary_columns(const Sweep& sweep);
 
+// The columns of the summary as one table, under their full names: the cell, its parameters, its solvers and the above.
+// They are valid while the sweep lives.
+std::vector<Column> table_columns(const Sweep& sweep);
+
+// One entry of the ranking.
+Json rank_json(const Sweep& sweep, const Rank& rank);
+
 // Ranks the cells by a column, with the unknown values last, and keeps the first `top`. A solver's own numbers depend
 // on its budget, so by those each budget is ranked apart. Throws InputError if no column has that name.
 void sort_cells(const Sweep& sweep, CellList& cells, const std::string& column, bool reverse = false,

@@ -2,6 +2,7 @@
 
 #include "analysis/statistics/stopping_rule.hpp"
 #include "analysis/summary/columns.hpp"
+#include "experiments/text/wording.hpp"
 #include "icasweep/error.hpp"
 
 namespace icasweep {
@@ -23,15 +24,17 @@ bool lacks_its_measure(const CellSummary* cell) {
 }
 
 std::optional<Criterion> chosen_criterion(const ResultsReader& results, const SummaryOptions& options) {
-  if (options.criterion > Criterion::settled_at && results.sweep().judge() == Judge::held_out)
+  if (options.measure.empty()) return results.sweep().criterion();
+  const auto criterion = static_cast<Criterion>(choice_of("--measure", options.measure, criterion_names));
+  if (criterion > Criterion::settled_at && results.sweep().judge() == Judge::held_out)
     throw InputError("--measure: observations have no known sources, and go by settled_at");
-  if (options.criterion == Criterion::time_to_recover && !results.sweep().gives("jump_at"))
+  if (criterion == Criterion::time_to_recover && !results.sweep().gives("jump_at"))
     throw InputError("--measure: this sweep has no jump to recover from");
-  if (options.criterion && options.criterion != results.sweep().criterion() && results.sweep().stop())
+  if (criterion != results.sweep().criterion() && results.sweep().stop())
     throw InputError(
         "--measure: this sweep's trials were stopped by its own measure; put the new one in the sweep, and run it onto "
         "the file");
-  return options.criterion ? options.criterion : results.sweep().criterion();
+  return criterion;
 }
 
 }  // namespace
@@ -42,6 +45,8 @@ SweepSummary::SweepSummary(const ResultsReader& results, const SummaryOptions& o
       all(summarise_cells(results, options.curve_points, needs_details(sweep, options),
                           chosen_criterion(results, options))),
       chosen(selection.among(all)) {
+  if (!options.verdict.empty()) choice_of("--verdict", options.verdict, verdict_names);
+  require_within("--top", options.top.value_or(1), 1, std::numeric_limits<int>::max());
   std::erase_if(chosen, [&](const CellSummary* cell) { return options.cell.value_or(cell->number) != cell->number; });
   if (chosen.empty()) {
     throw InputError(fmt::format("--cell is {}; use one from 0 to {} that is not excluded", options.cell.value(),

@@ -17,7 +17,7 @@ struct SummaryOptions {
   std::string sort;  // a column; empty for the grid's order
   bool reverse = false;
   std::optional<std::int64_t> top;
-  std::optional<Criterion> criterion;  // in place of the sweep's
+  std::string measure;  // a criterion, in place of the sweep's
   int curve_points = 0;
   bool for_table = false;  // whether it is only for text with a line to a cell, which shows few of the statistics
 

@@ -31,7 +31,8 @@ void append_field(std::string& line, const Json& value) {
 }
 
 // The names before and after those of the grid are ours. An axis that has one of them gets a prefix.
-std::string csv_header(const Sweep& sweep, std::vector<std::string> before, const std::vector<std::string>& after) {
+std::vector<std::string> around_grid(const Sweep& sweep, std::vector<std::string> before,
+                                     const std::vector<std::string>& after) {
   std::set<std::string> ours(before.begin(), before.end());
   ours.insert(after.begin(), after.end());
   std::set<std::string> taken = ours;
@@ -40,7 +41,8 @@ std::string csv_header(const Sweep& sweep, std::vector<std::string> before, cons
     std::string& name = before.emplace_back(parameter.name());
     while (ours.contains(parameter.name()) && !taken.insert(name).second) name.insert(0, "grid_");
   }
-  return fmt::format("{},{}\n", fmt::join(before, ","), fmt::join(after, ","));
+  before.insert(before.end(), after.begin(), after.end());
+  return before;
 }
 
 std::string csv_cell(const std::vector<GridParameter>& parameters, std::int64_t cell,
@@ -60,6 +62,8 @@ Json parameter_json(const Sweep& sweep, std::optional<Role> role, const Value& v
   const bool in_full = role && role != Role::problem && (hides_value || sweep.judge() == Judge::held_out);
   return in_full ? Json::parse(value.json) : number_or_label(value);
 }
+
+Json blank_entry() { return {{"cell", 0}, {"parameters", Json::object()}, {"labels", Json::object()}}; }
 
 void set_cell(Json& entry, const Sweep& sweep, const std::vector<GridParameter>& parameters, std::int64_t cell) {
   entry["cell"] = cell;
@@ -82,22 +86,55 @@ void write_list(TextOutput& out, std::string_view key, const auto& items, const 
 
 }  // namespace
 
-void write_summary_csv(const SweepSummary& summary, TextOutput& out) {
-  const Sweep& sweep = summary.sweep;
-  const std::vector<GridParameter> parameters = sweep.grid_parameters();
-  const std::vector<Column> columns = summary_columns(sweep);
+std::vector<Column> table_columns(const Sweep& sweep) {
+  std::vector<Column> table{{{}, "", [](const CellSummary& cell) { return cell.number; }}};
+  for (const GridParameter& parameter : sweep.grid_parameters())
+    table.push_back(
+        {{}, "", [=](const CellSummary& cell) { return number_or_label(parameter.value_in(cell.number)); }});
   std::vector<std::string> names{"baseline", "challenger"};
   names.resize(sweep.names_solvers() ? std::min(2, sweep.solver_count()) : 0);
-  const std::size_t named = names.size();
-  for (const Column& column : columns) names.push_back(column.full_name(sweep));
-  out.write(csv_header(sweep, {"cell"}, names));
-  for (const CellSummary* cell : summary.listed) {
-    std::string line = csv_cell(parameters, cell->number);
-    for (std::size_t side = 0; side < named; ++side)
-      line += ',' + csv_text(sweep.solver_name(cell->solvers[side].place));
-    for (const Column& column : columns) append_field(line += ',', column.read(*cell));
-    out.write(line += '\n');
-  }
+  for (std::size_t side = 0; side < names.size(); ++side)
+    table.push_back({{}, "", [=](const CellSummary& cell) { return sweep.solver_name(cell.solvers[side].place); }});
+  for (const Column& column : summary_columns(sweep)) names.push_back(table.emplace_back(column).full_name(sweep));
+  names = around_grid(sweep, {"cell"}, names);
+  for (std::size_t index = 0; index < table.size(); ++index) table[index].name = names[index];
+  return table;
+}
+
+Json rank_json(const Sweep& sweep, const Rank& rank) {
+  Json entry = blank_entry();
+  set_cell(entry, sweep, sweep.grid_parameters(), rank.cell->number);
+  for (const auto& [name, value, role] : sweep.settings(rank.solver->place, true))
+    entry["parameters"][name] = parameter_json(sweep, role, value);
+  entry.update({{"problem", rank.problem},
+                {"solver", sweep.solver_name(rank.solver->place)},
+                {"budget", rank.solver->budget},
+                {"flag", flag_names[static_cast<int>(rank.flag)]},
+                {"measure", criterion_names[static_cast<int>(rank.criterion)]},
+                {"median_settled_at_samples", compact_number(rank.median_by(Criterion::settled_at))},
+                {"median_work_to_settle", compact_number(rank.work())}});
+  if (sweep.gives("jump_at"))
+    entry["median_time_to_recover_samples"] = compact_number(rank.median_by(Criterion::time_to_recover));
+  if (sweep.judge() == Judge::known_sources)
+    entry["median_mean_ici"] = single_precision(rank.median_by(Criterion::mean_ici));
+  const Estimate cost = rank.flagged() ? Estimate() : Estimate(rank.solver->median_by(rank.criterion));
+  entry.update(
+      {{"trials", rank.solver->trials}, {"median", cost.value}, {"median_low", cost.low}, {"median_high", cost.high}});
+  if (rank.flagged()) entry["cell"] = nullptr;
+  return entry;
+}
+
+void write_summary_csv(const SweepSummary& summary, TextOutput& out) {
+  const std::vector<Column> columns = table_columns(summary.sweep);
+  const auto write_line = [&](const auto& add_field) {
+    std::string line;
+    for (const Column& column : columns) add_field(line, column), line += ',';
+    line.back() = '\n';
+    out.write(line);
+  };
+  write_line([](std::string& line, const Column& column) { line += column.name; });
+  for (const CellSummary* cell : summary.listed)
+    write_line([&](std::string& line, const Column& column) { append_field(line, column.read(*cell)); });
 }
 
 void write_summary_json(const SweepSummary& summary, TextOutput& out) {
@@ -124,31 +161,7 @@ void write_summary_json(const SweepSummary& summary, TextOutput& out) {
   out.write(std::string_view(opening).substr(0, opening.size() - 1));
 
   const std::vector<GridParameter> parameters = sweep.grid_parameters();
-  const Json blank{{"cell", 0}, {"parameters", Json::object()}, {"labels", Json::object()}};
-  write_list(out, "ranking", summary.ranking, [&](const Rank& rank) {
-    Json entry = blank;
-    set_cell(entry, sweep, parameters, rank.cell->number);
-    for (const auto& [name, value, role] : sweep.settings(rank.solver->place, true))
-      entry["parameters"][name] = parameter_json(sweep, role, value);
-    entry.update({{"problem", rank.problem},
-                  {"solver", sweep.solver_name(rank.solver->place)},
-                  {"budget", rank.solver->budget},
-                  {"flag", flag_names[static_cast<int>(rank.flag)]},
-                  {"measure", criterion_names[static_cast<int>(rank.criterion)]},
-                  {"median_settled_at_samples", compact_number(rank.median_by(Criterion::settled_at))},
-                  {"median_work_to_settle", compact_number(rank.work())}});
-    if (sweep.gives("jump_at"))
-      entry["median_time_to_recover_samples"] = compact_number(rank.median_by(Criterion::time_to_recover));
-    if (sweep.judge() == Judge::known_sources)
-      entry["median_mean_ici"] = single_precision(rank.median_by(Criterion::mean_ici));
-    const Estimate cost = rank.flagged() ? Estimate() : Estimate(rank.solver->median_by(rank.criterion));
-    entry.update({{"trials", rank.solver->trials},
-                  {"median", cost.value},
-                  {"median_low", cost.low},
-                  {"median_high", cost.high}});
-    if (rank.flagged()) entry["cell"] = nullptr;
-    return entry;
-  });
+  write_list(out, "ranking", summary.ranking, [&](const Rank& rank) { return rank_json(sweep, rank); });
 
   // Each challenger has one entry, whose values are overwritten: looking up their keys would take most of the time.
   const std::vector<Column> columns = summary_columns(sweep);
@@ -159,7 +172,7 @@ void write_summary_json(const SweepSummary& summary, TextOutput& out) {
       return &(column.side ? whole[sweep.solver_name(cell->solvers[*column.side].place)] : whole)[column.name];
     };
     if (values.empty()) {
-      entry = blank;
+      entry = blank_entry();
       entry["baseline"] = sweep.solver_name(0);
       entry["challenger"] = cell->solvers.size() > 1 ? Json(sweep.solver_name(cell->place())) : Json();
       std::ranges::for_each(columns, value_of);
@@ -175,7 +188,7 @@ void write_summary_json(const SweepSummary& summary, TextOutput& out) {
 std::string trials_csv_header(const Sweep& sweep) {
   std::vector<std::string> names{"status"};
   for (const Measure& measure : measures_of(sweep.judge())) names.emplace_back(measure.name);
-  return csv_header(sweep, {"trial", "solver", "cell"}, names);
+  return fmt::format("{}\n", fmt::join(around_grid(sweep, {"trial", "solver", "cell"}, names), ","));
 }
 
 std::int64_t write_trials_csv(const ResultsReader& results, const Selection& selection, TextOutput& out) {

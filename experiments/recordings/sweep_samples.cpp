@@ -92,7 +92,7 @@ void hold_out(const Eigen::MatrixXd& white, SampleSet& samples) {
 
 SampleSet white_samples(Eigen::MatrixXd values, std::optional<int> components, std::vector<std::string>& notes) {
   const Eigen::Index channels = values.rows();
-  const int rank = whiten(values, components).rank;
+  const int rank = whiten(values, {components}).rank;
   if (components > rank)
     throw InputError(fmt::format("its rank is {}, so it cannot give {} components", rank, *components));
   if (rank < channels) notes.push_back(fmt::format("the {} channels have rank {}", channels, rank));

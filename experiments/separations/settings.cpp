@@ -129,6 +129,21 @@ SolverSettings read_solver_settings(const std::filesystem::path& file, const std
   return settings;
 }
 
+void set_solver_parameters(std::string_view json, SeparationOptions& options) {
+  Faults faults("parameters");
+  Run run{{}, options.solver};
+  Reading reading{faults, {}, run.options.iterations};
+  Json given = parse_json_text(json, faults), all;
+  for (const std::string& key : keys_of(given)) {
+    const auto index = parameter_index(key);
+    if (!index) faults.add(fmt::format("{} is no parameter; {}", abridged(key), suggest_parameter(key)));
+    if (index && !is_of_solver(parameters()[*index])) faults.add(key + " is for sweeps, and is not the solver's");
+  }
+  apply_parameters(given, "", reading, run, all);
+  faults.throw_if_any();
+  options.solver = run.options;
+}
+
 std::vector<std::pair<std::string, std::string>> solver_parameter_help() {
   const Json defaults = separation_defaults();
   std::vector<std::pair<std::string, std::string>> help;

@@ -23,4 +23,7 @@ struct SolverSettings {
 SolverSettings read_solver_settings(const std::filesystem::path& file, const std::string& solver,
                                     const std::map<std::string, std::string>& values, SeparationOptions& options);
 
+// The same from the text of a JSON object, which may hold nothing but the solver's parameters.
+void set_solver_parameters(std::string_view json, SeparationOptions& options);
+
 }  // namespace icasweep

@@ -9,5 +9,12 @@ icasweep_source_target(icasweep_storage)
 target_link_libraries(icasweep_storage PUBLIC icasweep::solver fmt::fmt PRIVATE Boost::headers)
 # Unlike its imported targets, these lists have what a static HDF5 needs in turn.
 target_include_directories(icasweep_storage SYSTEM PRIVATE ${HDF5_INCLUDE_DIRS})
-target_link_libraries(icasweep_storage PRIVATE ${HDF5_HL_LIBRARIES} ${HDF5_LIBRARIES})
+foreach(library IN LISTS HDF5_HL_LIBRARIES HDF5_LIBRARIES)
+  # Debian's static HDF5 cannot go into Python's module.
+  string(REGEX REPLACE "(hdf5[^/]*)\\.a$" "\\1.so" shared "${library}")
+  if(NOT shared STREQUAL library AND EXISTS "${shared}")
+    set(library "$<IF:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,MODULE_LIBRARY>,${shared},${library}>")
+  endif()
+  target_link_libraries(icasweep_storage PRIVATE "${library}")
+endforeach()
 target_link_options(icasweep_storage INTERFACE LINKER:--as-needed)

@@ -17,10 +17,11 @@ void throw_failure() {
 }
 
 Handle file_access() {
-  H5dont_atexit();  // HDF5 1.10 crashes in its exit handler once a close has failed
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   Handle access(H5Pcreate(H5P_FILE_ACCESS));
-  check(H5Pset_fapl_sec2(access));
+  // With nothing to log, this is the default driver under another name. HDF5 would share one open file, its cache and
+  // its mode, with h5py or netCDF4 in the same process if the drivers were the same.
+  check(H5Pset_fapl_log(access, nullptr, 0, 0));
   // WriterLock keeps writers apart. HDF5's own lock would let an open notebook stop a run.
   check(H5Pset_file_locking(access, false, true));
   return access;
@@ -72,3 +73,5 @@ void transfer_slab(const std::vector<hsize_t>& shape, hsize_t first, hsize_t cou
 }
 
 }  // namespace icasweep::hdf5
+
+void icasweep::skip_hdf5_exit_handler() { H5dont_atexit(); }

@@ -25,6 +25,9 @@ using Attribute = std::variant<std::string, std::int64_t, std::uint64_t, double,
 // In place of a variable's name, for the attributes of the file itself.
 inline const std::string whole_file = "/";
 
+// HDF5 1.10 crashes in that handler once a close has failed. Call this first, and only in a process of our own.
+void skip_hdf5_exit_handler();
+
 // What a new variable holds until it is written.
 enum class Fill : std::uint8_t {
   blank,    // NaN, or 0 for integers

@@ -42,7 +42,11 @@ TextOutput::~TextOutput() {
 }
 
 void TextOutput::write(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stream_) != text.size()) fail();
+  if (text_ != nullptr) {
+    *text_ += text;
+  } else if (std::fwrite(text.data(), 1, text.size(), stream_) != text.size()) {
+    fail();
+  }
 }
 
 void TextOutput::finish() {

@@ -11,10 +11,11 @@
 
 namespace icasweep {
 
-// Text on its way to standard output, to a pipe or device, or to an OutputFile that appears at finish().
+// Text on its way to standard output, to a string, to a pipe or device, or to an OutputFile that appears at finish().
 class TextOutput {
  public:
   TextOutput() = default;
+  explicit TextOutput(std::string& text) : text_(&text) {}
   // An empty path or "-" is standard output. A file that exists is replaced only if it is empty or begins with
   // `signature`, as an earlier `kind` would; otherwise, or if it cannot be written, this throws InputError.
   TextOutput(const std::filesystem::path& file, std::string_view kind, std::string_view signature,
@@ -33,6 +34,7 @@ class TextOutput {
  private:
   [[noreturn]] void fail() const;
 
+  std::string* text_ = nullptr;
   std::FILE* stream_ = stdout;
   std::filesystem::path file_;
   std::optional<OutputFile> output_;

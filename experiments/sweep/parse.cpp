@@ -268,6 +268,12 @@ Sweep load_sweep(const std::filesystem::path& file, const std::vector<std::strin
   std::string text;
   faults.attempt([&] { text = read_input_file(file); });
   faults.throw_if_any();
+  return load_sweep_text(text, file, overrides);
+}
+
+Sweep load_sweep_text(std::string_view text, const std::filesystem::path& file,
+                      const std::vector<std::string>& overrides) {
+  Faults faults(file.string());
   Sweep sweep = read_sweep(text, file, overrides, Samples::always, true);
   std::vector<std::filesystem::path> named;
   for (const auto& plug_in : sweep.plug_ins()) named.push_back(file.parent_path() / plug_in->file());

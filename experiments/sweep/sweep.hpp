@@ -183,6 +183,9 @@ class Sweep {
 // Both throw an InputError that lists every fault. `overrides` are the `key=value` texts of --set. Only this one
 // compiles plug-ins, so give it no text that came out of a results file.
 Sweep load_sweep(const std::filesystem::path& file, const std::vector<std::string>& overrides = {});
+// The same, for the text that such a file would have.
+Sweep load_sweep_text(std::string_view text, const std::filesystem::path& file,
+                      const std::vector<std::string>& overrides = {});
 // `origin` stands for the text in messages, and files that the text names are found beside it.
 Sweep parse_sweep(std::string_view json, const std::filesystem::path& origin = "sweep",
                   const std::vector<std::string>& overrides = {});

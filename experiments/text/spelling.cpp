@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "experiments/text/wording.hpp"
+#include "icasweep/error.hpp"
 
 namespace icasweep {
 namespace {
@@ -55,6 +56,12 @@ std::string abridged(std::string_view text, std::size_t length) {
   if (text.size() <= length) return std::string(text);
   while (length > 0 && (text[length] & 0xC0) == 0x80) --length;  // never cut inside a UTF-8 character
   return std::string(text.substr(0, length)) + "...";
+}
+
+std::size_t choice_of(std::string_view option, std::string_view word, std::span<const std::string_view> known) {
+  if (const auto found = std::ranges::find(known, word); found != known.end()) return found - known.begin();
+  throw InputError(
+      fmt::format("{} is \"{}\"; {}", option, abridged(word), suggest_word(word, {known.begin(), known.end()})));
 }
 
 }  // namespace icasweep

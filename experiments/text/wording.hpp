@@ -31,6 +31,9 @@ std::optional<std::string> likely_spelling(std::string_view word, const std::vec
 // A remedy for an unknown word: its likely spelling, or else the words to choose from.
 std::string suggest_word(std::string_view word, const std::vector<std::string>& known);
 
+// The place of an option's word among the known ones. Throws InputError if it has none.
+std::size_t choice_of(std::string_view option, std::string_view word, std::span<const std::string_view> known);
+
 // The text, cut short if it would swamp a message.
 std::string abridged(std::string_view text, std::size_t length = 60);
 

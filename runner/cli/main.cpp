@@ -7,6 +7,7 @@
 
 #include "experiments/build_info.hpp"
 #include "experiments/recordings/signals.hpp"
+#include "experiments/storage/labelled_file.hpp"
 #include "experiments/text/wording.hpp"
 #include "icasweep/error.hpp"
 #include "runner/cli/commands.hpp"
@@ -70,6 +71,7 @@ int main(int argc, char** argv) {
     files.rlim_cur = std::max(files.rlim_cur, std::min<rlim_t>(files.rlim_max, 4096));
     ::setrlimit(RLIMIT_NOFILE, &files);
   }
+  icasweep::skip_hdf5_exit_handler();
   icasweep::name_crashing_plug_ins();
   try {
     const icasweep::ExitCode code = icasweep::dispatch(argc, argv);

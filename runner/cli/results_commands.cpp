@@ -1,6 +1,7 @@
 // The commands that read a results file.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <boost/algorithm/string/case_conv.hpp>
 #include <memory>
@@ -42,12 +43,8 @@ CLI::App* add_reader(CLI::App& app, const std::string& name, const std::string& 
 }
 
 void add_measure_option(CLI::App& command, ResultsArguments& given) {
-  const auto choose = [&given](const std::string& name) {
-    given.criterion = Criterion(std::ranges::find(criterion_names, name) - criterion_names.begin());
-  };
-  command
-      .add_option_function<std::string>("--measure", choose, "What verdicts go by; by default, what suits each problem")
-      ->check(CLI::IsMember(std::vector<std::string>(criterion_names.begin(), criterion_names.end())));
+  command.add_option("--measure", given.measure, "What verdicts go by; by default, what suits each problem")
+      ->type_name(fmt::format("{}", fmt::join(criterion_names, "|")));
 }
 
 void add_status(CLI::App& app, const SharedResultsArguments& given) {
@@ -71,13 +68,12 @@ void add_summary(CLI::App& app, const SharedResultsArguments& given) {
   add_measure_option(*command, *given);
   command->add_option("--cell", given->cell, "Only the cell with this number")->type_name("N")->excludes("--where");
   command->add_option("--verdict", given->verdict, "Only the cells with this verdict")
-      ->check(CLI::IsMember(std::vector<std::string>(verdict_names.begin(), verdict_names.end())));
+      ->type_name(fmt::format("{}", fmt::join(verdict_names, "|")));
   command->add_option("--sort", given->sort, "Rank by a column of --csv: shortest times first, otherwise largest")
       ->type_name("COLUMN");
   command->add_flag("--reverse", given->reverse, "Rank the other way");
   CLI::Option* top = command->add_option("--top", given->top, "Only the first N of the ranking, by default by speed_up")
-                         ->type_name("N")
-                         ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""));
+                         ->type_name("N");
   command->add_flag("--all", given->style.all, "Every cell, however many")->excludes(top);
   command->add_flag("--full", given->style.full, "Every statistic of each cell, with its interval");
   CLI::Option* csv = command->add_flag("--csv")->description("Print CSV, one row for each cell and challenger");

@@ -6,9 +6,7 @@
 #include <sstream>
 
 #include "analysis/theory/problems.hpp"
-#include "experiments/storage/writer_lock.hpp"
 #include "experiments/sweep/sweep.hpp"
-#include "experiments/text/wording.hpp"
 #include "runner/cli/commands.hpp"
 #include "runner/console/progress.hpp"
 #include "runner/plan/plan.hpp"
@@ -111,7 +109,7 @@ void add_run(CLI::App& app, const SharedSweepArguments& given, ExitCode& code) {
   add_sweep_options(*command, given->sweep, given->overrides);
   command->add_option("-o,--output", given->output, "The HDF5 file of results")->required();
   command->add_option("--threads", given->threads, "Workers in each process [alone: every core; under MPI: 1]")
-      ->check(CLI::Range(1, 4096));
+      ->check(CLI::Range(1, limits::threads));
   command->add_option("--time-limit", given->time_limit, "Stop after this time, with exit code 75")
       ->type_name("SECONDS")
       ->check(unless_positive);
@@ -127,52 +125,15 @@ void add_run(CLI::App& app, const SharedSweepArguments& given, ExitCode& code) {
   });
 }
 
-void show_script(const Submission& submission) {
-  fmt::print("{}", submission.script);
-  if (submission.job.options.shards > 0) {
-    tell(fmt::format("A real submission first makes the folder {}, and queues this to follow the array:\n  {}",
-                     submission.job.shard_folder.string(), merge_command(submission.job)));
-  }
-  if (submission.job.carried_sweep.empty()) {
-    tell("This sweep is too large for the script to carry; only a real submission writes its file.");
-  }
-  if (!submission.sweep.plug_ins().empty()) {
-    tell("Only a real submission freezes a plug-in; this script compiles its file, and stops if that has changed.");
-  }
-  if (submission.sweep.dataset()) {
-    tell(
-        "Only a real submission freezes the samples; this script reads the recordings, and stops if they have "
-        "changed.");
-  }
-}
-
-void submit_and_tell(const Submission& submission, const std::string& output) {
-  if (submission.preparation.finished()) return tell(output + " is already finished, so nothing was submitted.");
-  for (const std::string& note : submission.preparation.notes) tell(note);
-  if (const auto holder = WriterLock::holder(submission.job.output)) {
-    tell(fmt::format("Warning: {} is writing {}. This job is refused if it starts before that ends.", *holder, output));
-  }
-  const std::vector<std::string> numbers = submission.submit();
-  const std::string& number = numbers.front();
-  const std::string array = fmt::format(", an array whose shards and their logs are in {}.\nJob {} then merges them",
-                                        submission.job.shard_folder.string(), numbers.back());
-  tell(fmt::format("Submitted job {}{}.\n  script:   {}\n  log:      {}\n  progress: icasweep status {}", number,
-                   numbers.size() > 1 ? array : "", submission.script_file.string(), submission.job.log.string(),
-                   shell_word(output)));
-  fmt::print("{}\n", number);
-}
-
 void add_submit(CLI::App& app, const SharedSweepArguments& given) {
   CLI::App* command = app.add_subcommand("submit", "Submits a sweep to Slurm or PBS, as a job that requeues itself");
   JobOptions& job = given->job;
   add_sweep_options(*command, given->sweep, given->overrides);
   command->add_option("-o,--output", given->output, "The HDF5 file of results")->required();
   const CLI::Option* tasks =
-      command->add_option("-n,--ntasks", job.tasks, "MPI ranks, each on one core; in an array, those of each job [1]")
-          ->check(CLI::Range(1, 1'000'000));
+      command->add_option("-n,--ntasks", job.tasks, "MPI ranks, each on one core; in an array, those of each job [1]");
   command->add_option("--array", job.shards, "Submit so many small jobs, each a shard of the sweep, and their merge")
-      ->type_name("N")
-      ->check(CLI::Range(2, most_shards));
+      ->type_name("N");
   command->add_option("-t,--time", given->time, "The job's time limit, such as 90 (minutes), 30:00:00, 1-06 or 30h")
       ->required();
   command->add_option("-p,--partition", job.partition, "The partition, or PBS queue");
@@ -186,8 +147,7 @@ void add_submit(CLI::App& app, const SharedSweepArguments& given) {
   command->add_option("--launcher", job.launcher, "What starts the ranks, such as 'srun --mpi=pmix'")
       ->capture_default_str();
   command->add_option("--max-requeues", job.max_requeues, "How often the job may requeue itself at its time limit")
-      ->capture_default_str()
-      ->check(CLI::Range(0, 10'000));
+      ->capture_default_str();
   const auto choose = [&job](const std::string& name) {
     job.system = name == "pbs" ? BatchSystem::pbs : BatchSystem::slurm;
   };
@@ -201,7 +161,12 @@ void add_submit(CLI::App& app, const SharedSweepArguments& given) {
   command->callback([=] {
     if (!*tasks && given->job.shards == 0) throw CLI::RequiredError("--ntasks or --array");
     const Submission submission(given->load(), given->output, given->time, given->job);
-    *dry_run ? show_script(submission) : submit_and_tell(submission, given->output);
+    if (*dry_run) {
+      fmt::print("{}", submission.script);
+      std::ranges::for_each(submission.dry_run_notes(), tell);
+    } else if (const std::optional<std::string> number = submission.submit(tell)) {
+      fmt::print("{}\n", *number);
+    }
   });
 }
 

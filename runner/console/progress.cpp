@@ -8,8 +8,6 @@
 #include <cmath>
 #include <cstdio>
 
-#include "experiments/text/wording.hpp"
-
 namespace icasweep {
 namespace {
 
@@ -34,13 +32,8 @@ void ProgressDisplay::show(const Progress& progress) {
   const double age = progress.seconds;
   const bool terminal = isatty(STDERR_FILENO) == 1;
   if (!terminal && age < std::max(next_line_, first_log_interval)) return;
-  const auto& decided = progress.decided_and_all;
-  const double share = decided ? static_cast<double>(decided->first) / static_cast<double>(decided->second)
-                               : progress.done / static_cast<double>(progress.total);
-  const double rate = (progress.done - static_cast<double>(progress.done_before)) / age;
-  const std::string text = fmt::format("{} {}, {} results/s{}", percent_text(share), decided ? "decided" : "done",
-                                       rate < 100 ? fmt::format("{:.2g}", rate) : count_text(std::llround(rate)),
-                                       decided ? "" : ", " + duration_text(progress.seconds_left) + " left");
+  const double share = progress.share();
+  const std::string text = progress.text();
   if (!terminal) {
     next_line_ = age + std::clamp(age / 2, first_log_interval, longest_log_interval);
     tell(text);

@@ -15,9 +15,6 @@ namespace {
 ExitCode lead(const RunRequest& request, Crew& crew, RunHooks hooks) {
   const Stopwatch age;
   const Sweep sweep = continuing(load_sweep(request.sweep, request.overrides), request.output);
-  if (sweep.dataset()) {
-    for (const std::string& note : sweep.dataset()->notes) tell("note: " + note);
-  }
   hooks.progress = [display = std::make_shared<ProgressDisplay>()](const Progress& now) { display->show(now); };
   const RunOutcome outcome = run_sweep(sweep, request.output, request.backend, crew, hooks, request.part);
   hooks.progress = nullptr;  // takes the bar away
@@ -25,10 +22,7 @@ ExitCode lead(const RunRequest& request, Crew& crew, RunHooks hooks) {
 
   const std::string file = request.output.string();
   if (!outcome.finished) {
-    const std::string stopped = "Stopped " + hooks.stop().value_or("early");
-    tell(outcome.share_saved ? fmt::format("{} with {} of the results saved in {}. The same command continues.",
-                                           stopped, percent_text(*outcome.share_saved), file)
-                             : stopped + " before any work. The same command starts again.");
+    tell(outcome.stop_text(hooks.stop().value_or("early"), request.output));
     return ExitCode::stopped_early;
   }
   tell(outcome.tiles == 0 ? file + " is complete: nothing to compute."
@@ -82,8 +76,7 @@ ExitCode report_error(const std::exception& error) {
 ExitCode run_process(const RunRequest& request) {
   const RunHooks hooks{.note = tell, .stop = catch_stops(request.time_limit)};
   if (const std::optional<Launch> launch = detect_launch()) return run_as_rank(request, *launch, hooks);
-  ThreadCrew crew(request.threads.value_or(std::max(available_cores(), request.backend.least_threads)),
-                  request.backend);
+  ThreadCrew crew(request.threads.value_or(usual_threads(request.backend)), request.backend);
   return lead(request, crew, hooks);
 }
 

@@ -229,6 +229,9 @@ Work backlog_work(const Sweep& sweep, const DistinctRuns& runs, const ResultsWri
 
 RunOutcome run_sweep(const Sweep& sweep, const std::filesystem::path& output, const Backend& backend, Crew& crew,
                      const RunHooks& hooks, const std::optional<ShardRequest>& part) {
+  if (sweep.dataset()) {
+    for (const std::string& note : sweep.dataset()->notes) hooks.note("note: " + note);
+  }
   DistinctRuns runs = distinct_runs(sweep);
   const std::vector<Team> teams = crew.start(sweep, runs.code_paths);
   // A stop should not hide that a file is complete.

@@ -19,6 +19,10 @@ struct Progress {
   double seconds_left = 0;
   // With `stop`, neither the total nor the time is known. These comparisons, or settings, need no more trials.
   std::optional<std::pair<std::int64_t, std::int64_t>> decided_and_all{};
+
+  double share() const;
+  // Such as "41% done, 12,000 results/s, 17 s left".
+  std::string text() const;
 };
 
 // All three are called on the thread that called the run.
@@ -37,6 +41,9 @@ struct RunOutcome {
   // From the first tile dealt to the last commit.
   std::int64_t tiles = 0;
   double seconds = 0;
+
+  // What the user is told of a run that has not finished. `reason` is the stop hook's.
+  std::string stop_text(const std::string& reason, const std::filesystem::path& output) const;
 };
 
 // A part of a sweep, to be run into a file of its own.

@@ -4,11 +4,17 @@
 #include <stdexcept>
 #include <utility>
 
+#include "icasweep/error.hpp"
+#include "runner/run/launcher.hpp"
 #include "runner/run/stopwatch.hpp"
 
 namespace icasweep {
 
-ThreadCrew::ThreadCrew(int threads, Backend backend) : size_(threads), backend_(std::move(backend)) {}
+int usual_threads(const Backend& backend) { return std::max(available_cores(), backend.least_threads); }
+
+ThreadCrew::ThreadCrew(int threads, Backend backend) : size_(threads), backend_(std::move(backend)) {
+  require_within("--threads", threads, 1, limits::threads);
+}
 
 ThreadCrew::~ThreadCrew() {
   dismiss();

@@ -11,6 +11,9 @@
 
 namespace icasweep {
 
+// For a process that has the machine to itself.
+int usual_threads(const Backend& backend);
+
 // One team: threads of this process.
 class ThreadCrew final : public Crew {
  public:

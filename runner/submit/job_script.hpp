@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
@@ -9,6 +10,7 @@
 namespace icasweep {
 
 enum class BatchSystem : std::uint8_t { slurm, pbs };
+inline constexpr std::array<std::string_view, 2> batch_system_names{"slurm", "pbs"};
 
 struct JobOptions {
   BatchSystem system = BatchSystem::slurm;
@@ -25,6 +27,7 @@ struct JobOptions {
   // mpirun's own binding fails where it counts hardware threads as cores.
   std::string launcher = "mpirun --bind-to none";
   int max_requeues = 10;
+  std::filesystem::path program = "/proc/self/exe";  // the icasweep that the job runs
 };
 
 // One submission. The paths are absolute.

@@ -18,6 +18,7 @@
 #include "experiments/text/wording.hpp"
 #include "runner/run/backend.hpp"
 #include "runner/scheduling/distinct_runs.hpp"
+#include "runner/scheduling/shards.hpp"
 #include "runner/submit/job_script.hpp"
 
 namespace icasweep {
@@ -42,6 +43,9 @@ void write_job_file(const fs::path& path, const std::string& contents, const Per
 BatchJob describe_job(const Sweep& sweep, const fs::path& output, const std::string& time, const JobOptions& options) {
   constexpr std::size_t longest_carried_sweep = 1'000'000;  // Slurm refuses a script of more than 4 MB
 
+  require_within("--ntasks", options.tasks, 1, 1'000'000);
+  if (options.shards != 0) require_within("--array", options.shards, 2, most_shards);
+  require_within("--max-requeues", options.max_requeues, 0, 10'000);
   if (const auto most = options.shards > 0 && sweep.stop() ? StoppingRule(sweep).contest_count() : options.shards;
       options.shards > most) {
     throw InputError(
@@ -52,7 +56,7 @@ BatchJob describe_job(const Sweep& sweep, const fs::path& output, const std::str
   const std::string& json = sweep.resolved_json();
   return {.options = options,
           .time = parse_wall_time(time),
-          .program = fs::read_symlink("/proc/self/exe"),
+          .program = fs::canonical(options.program),
           .output = output,
           .log = output.string() + ".log",
           .frozen_sweep = job_file(output, "sweep", json, "json"),
@@ -116,12 +120,53 @@ std::string job_number_in(const std::string& printed, BatchSystem system) {
 
 Submission::Submission(Sweep swept, const fs::path& output, const std::string& time, const JobOptions& options)
     : sweep(std::move(swept)),
+      output_name(output),
       preparation(preview_results(output, sweep, Backend().fingerprints(sweep, distinct_runs(sweep).code_paths))),
       job(describe_job(sweep, follow_links(output), time, options)),
       script(make_job_script(job)),
       script_file(job_file(job.output, "job", script, "sh")) {}
 
-std::vector<std::string> Submission::submit() const {
+std::vector<std::string> Submission::dry_run_notes() const {
+  std::vector<std::string> notes;
+  if (job.options.shards > 0) {
+    notes.push_back(
+        fmt::format("A real submission first makes the folder {}, and queues this to follow the array:\n  {}",
+                    job.shard_folder.string(), merge_command(job)));
+  }
+  if (job.carried_sweep.empty())
+    notes.emplace_back("This sweep is too large for the script to carry; only a real submission writes its file.");
+  if (!sweep.plug_ins().empty()) {
+    notes.emplace_back(
+        "Only a real submission freezes a plug-in; this script compiles its file, and stops if that has changed.");
+  }
+  if (sweep.dataset()) {
+    notes.emplace_back(
+        "Only a real submission freezes the samples; this script reads the recordings, and stops if they have "
+        "changed.");
+  }
+  return notes;
+}
+
+std::optional<std::string> Submission::submit(const std::function<void(const std::string&)>& note) const {
+  if (preparation.finished()) {
+    note(output_name + " is already finished, so nothing was submitted.");
+    return std::nullopt;
+  }
+  std::ranges::for_each(preparation.notes, note);
+  if (const auto holder = WriterLock::holder(job.output)) {
+    note(fmt::format("Warning: {} is writing {}. This job is refused if it starts before that ends.", *holder,
+                     output_name));
+  }
+  const std::vector<std::string> numbers = freeze_and_queue();
+  const std::string array = fmt::format(", an array whose shards and their logs are in {}.\nJob {} then merges them",
+                                        job.shard_folder.string(), numbers.back());
+  note(fmt::format("Submitted job {}{}.\n  script:   {}\n  log:      {}\n  progress: icasweep status {}",
+                   numbers.front(), numbers.size() > 1 ? array : "", script_file.string(), job.log.string(),
+                   shell_word(output_name)));
+  return numbers.front();
+}
+
+std::vector<std::string> Submission::freeze_and_queue() const {
   const Permissions permissions = permissions_for(sweep);
   write_job_file(job.frozen_sweep, sweep.resolved_json() + "\n", permissions);
   if (sweep.dataset()) frozen_samples::write(job.frozen_sweep.parent_path(), *sweep.dataset(), permissions);

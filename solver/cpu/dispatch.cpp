@@ -68,6 +68,24 @@ bool solve_packs(Job& job) {
   return true;
 }
 
+// Gives the samples and the turns as the kernels have them, which is before the first mixture.
+void draw_observations(Job& job, std::span<const std::int64_t> mixing_at, Observations& drawn) {
+  const WideLayout layout{job.dimension};
+  SampleStream<WideLayout> stream(layout, job, job.trials, slice_size);
+  for (Eigen::Index first = 0; first < drawn.samples.cols(); first += slice_size) {
+    const Matrix<WideLayout> slice = stream.take(slice_size);
+    ICA_FOR(l, std::min<Eigen::Index>(slice_size, drawn.samples.cols() - first)) {
+      std::copy_n(&lane(slice(l, 0), 0), layout.size, drawn.samples.col(first + l).data());
+    }
+  }
+  Turn<WideLayout> turn(layout, job, job.trials);
+  for (const std::int64_t sample : mixing_at) {
+    turn.advance_to(sample / job.family.batch_size + 1);
+    drawn.mixing.emplace_back(Eigen::MatrixXd::Identity(layout.size, layout.size));
+    if (turn.now() != nullptr) drawn.mixing.back() = lane_matrix(Matrix<WideLayout>{turn.now(), layout}, 0);
+  }
+}
+
 }  // namespace
 }  // namespace icasweep::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -79,6 +97,12 @@ namespace cpu {
 bool solve_job(Job& job) {
   const auto solve = [&] { return ICA_DISPATCH(solve_packs)(job); };
   return job.family.plug_in ? job.family.plug_in->take_blame_for(solve) : solve();
+}
+
+Observations observe_job(Job& job, std::int64_t count, std::span<const std::int64_t> mixing_at) {
+  Observations drawn{Eigen::MatrixXd(job.dimension, count), {}};
+  ICA_DISPATCH(draw_observations)(job, mixing_at, drawn);
+  return drawn;
 }
 
 }  // namespace cpu

@@ -110,16 +110,26 @@ Eigen::MatrixXd arrange(const Fit& fit, const separation::Means& means, Separate
   return arranged;
 }
 
+void validate(const SeparationOptions& options) {
+  if (options.solver.plug_in || options.solver.score == Score::typed) {
+    throw InputError("separating takes the built-in algorithms and scores alone; plug-ins and formulas are for sweeps");
+  }
+  require_within("the number of components", options.components.value_or(1), 1, limits::dimension);
+  require_within("the number of iterations", options.solver.iterations, 1, limits::iterations);
+  require_within("the number of threads", options.threads, 1, limits::threads);
+  require_within("the share of the variance", options.variance_share, 1e-9, 1);
+  require_within("the tolerance", options.tolerance, 1e-300, 1e300);
+}
+
 }  // namespace
 
 SeparatedSignals separate(Eigen::MatrixXd samples, const SeparationOptions& options) {
   if (samples.rows() < 2) throw InputError("it has one channel, and separating needs at least two");
-  if (options.solver.plug_in || options.solver.score == Score::typed) {
-    throw InputError("separating takes the built-in algorithms and scores alone; plug-ins and formulas are for sweeps");
-  }
+  require_within("the number of channels", samples.rows(), 2, limits::dimension);
+  validate(options);
   if (options.progress) options.progress("whitening", {});
   SeparatedSignals result;
-  result.whitening = whiten(samples, options.components, options.threads);
+  result.whitening = whiten(samples, options, options.threads);
   if (options.components > result.whitening.rank) {
     throw InputError(
         fmt::format("its rank is {}, so it cannot give {} components", result.whitening.rank, *options.components));

@@ -84,6 +84,27 @@ std::vector<int> signal_directions(const Eigen::SelfAdjointEigenSolver<Eigen::Ma
   return directions;
 }
 
+// `variances` are the components' shares, with every channel scaled to variance 1.
+void reduce(Whitening& whitening, Eigen::VectorXd variances, const Reduction& reduction) {
+  if (reduction.common_units) {
+    const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> axes(
+        dense::product(whitening.backward.transpose(), whitening.backward));
+    const Eigen::MatrixXd turn = axes.eigenvectors().rowwise().reverse();
+    whitening.forward = dense::product(turn.transpose(), whitening.forward);
+    whitening.backward = dense::product(whitening.backward, turn);
+    variances = axes.eigenvalues().reverse() / axes.eigenvalues().sum();
+  }
+  int kept = 0;
+  whitening.variance_kept = 0;
+  while (kept < std::min(whitening.rank, reduction.components.value_or(whitening.rank)) &&
+         (reduction.variance_share == 1 || whitening.variance_kept < reduction.variance_share)) {
+    whitening.variance_kept += variances[kept++];
+  }
+  whitening.dropped = whitening.backward.rightCols(whitening.rank - kept);
+  whitening.forward.conservativeResize(kept, Eigen::NoChange);
+  whitening.backward.conservativeResize(Eigen::NoChange, kept);
+}
+
 // A direction of small variance is whitened only to about 1e-16 / variance. A second round mends that.
 void whiten_again(separation::WideKernels& kernels, Eigen::MatrixXd& white, Whitening& whitening) {
   const Eigen::VectorXd zeros = Eigen::VectorXd::Zero(white.rows());
@@ -103,7 +124,7 @@ Eigen::MatrixXd separation::decorrelated(const Eigen::MatrixXd& rows) {
   return dense::product(scaled, dense::product(axes.eigenvectors().transpose(), rows));
 }
 
-Whitening whiten(Eigen::MatrixXd& samples, std::optional<int> components, int threads) {
+Whitening whiten(Eigen::MatrixXd& samples, const Reduction& reduction, int threads) {
   const auto channels = static_cast<int>(samples.rows());
   const auto count = static_cast<int>(samples.cols());
   if (count <= channels) {
@@ -129,20 +150,20 @@ Whitening whiten(Eigen::MatrixXd& samples, std::optional<int> components, int th
   whitening.mean = extent.mean;
   whitening.deviation = spread * extent.reach;
   whitening.rank = static_cast<int>(directions.size());
-  const int kept = std::min(whitening.rank, components.value_or(channels));
-  whitening.forward.resize(kept, channels);
-  whitening.backward.resize(channels, kept);
-  whitening.variance_kept = 0;
-  for (int k = 0; k < kept; ++k) {
-    const double variance = axes.eigenvalues()[directions[k]];
+  whitening.forward.resize(whitening.rank, channels);
+  whitening.backward.resize(channels, whitening.rank);
+  const Eigen::VectorXd variances = axes.eigenvalues()(directions);
+  for (int k = 0; k < whitening.rank; ++k) {
     const auto axis = axes.eigenvectors().col(directions[k]).array();
-    whitening.forward.row(k) = (axis * inverse_deviation / std::sqrt(variance)).transpose();
-    whitening.backward.col(k) = axis * whitening.deviation.array() * std::sqrt(variance);
-    whitening.variance_kept += variance / correlation.trace();
+    whitening.forward.row(k) = (axis * inverse_deviation / std::sqrt(variances[k])).transpose();
+    whitening.backward.col(k) = axis * whitening.deviation.array() * std::sqrt(variances[k]);
   }
+  reduce(whitening, variances / correlation.trace(), reduction);
+  const auto kept = static_cast<int>(whitening.forward.rows());
   if (kept != channels) kernels = separation::make_wide_kernels(kept, threads);
   kernels->transform(samples, whitening.forward, whitening.mean);
-  if (axes.eigenvalues()[directions[kept - 1]] < 1e-5) whiten_again(*kernels, samples, whitening);
+  if (variances[(reduction.common_units ? whitening.rank : kept) - 1] < 1e-5)
+    whiten_again(*kernels, samples, whitening);
   return whitening;
 }
 

@@ -12,13 +12,6 @@ namespace {
 
 constexpr double largest_double = std::numeric_limits<double>::max();
 
-void require_within(std::string_view name, double value, double low, double high) {
-  if (value >= low && value <= high) return;
-  throw InputError(high == largest_double
-                       ? fmt::format("{} is {}; use a finite number of at least {}", name, value, low)
-                       : fmt::format("{} is {}; use a number from {} to {}", name, value, low, high));
-}
-
 void require_square(std::string_view name, const Eigen::MatrixXd& matrix, int d) {
   if (matrix.rows() != d || matrix.cols() != d) {
     throw InputError(fmt::format("{} is {} × {}; use a {} × {} matrix", name, matrix.rows(), matrix.cols(), d, d));
@@ -71,6 +64,13 @@ void require_usable_samples(const Problem& problem) {
 
 }  // namespace
 
+void require_within(std::string_view name, double value, double low, double high) {
+  if (value >= low && value <= high) return;
+  throw InputError(high == largest_double
+                       ? fmt::format("{} is {}; use a finite number of at least {}", name, value, low)
+                       : fmt::format("{} is {}; use a number from {} to {}", name, value, low, high));
+}
+
 std::string why_senseless(const Problem& problem, const SolverOptions& options) {
   const AlgorithmFacts& facts = algorithm_of(options);
   const int d = problem.dimension();
@@ -113,9 +113,9 @@ std::string why_senseless(const Problem& problem, const SolverOptions& options) 
   }
   if (facts.is_online()) return "";
   if (options.kick) {
-    return fmt::format(
-        R"({0} is a batch method, whose next fit would undo any kick; give it a solver of its own, as in "solvers": {{"infomax": {{}}, "{0}": {{"algorithm": "{0}"}}}})",
-        facts.name);
+    return fmt::format(R"({0} is a batch method, whose next fit would undo any kick; give it a solver of its own, )"
+                       R"(as in "solvers": {{"infomax": {{}}, "{0}": {{"algorithm": "{0}"}}}})",
+                       facts.name);
   }
   if (static_cast<double>(options.iterations * options.batch_size) * d > limits::refit_values) {
     return fmt::format("{} holds all its samples, and so takes at most {} of {} sources; use a smaller budget",

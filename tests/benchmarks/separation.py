@@ -1,7 +1,7 @@
-"""Times `separate` beside FastICA, Picard-O and MNE's extended infomax, each on one core.
+"""Times icasweep.ICA beside FastICA, Picard-O and MNE's extended infomax, each on one core and in one process.
 
-Needs numpy, h5py, mne, python-picard, scikit-learn and threadpoolctl. Each solver is timed from a recording in memory
-to its sources. The whole `icasweep separate` process is timed too, from an HDF5 recording to a synced result.
+Needs the icasweep package and program, h5py, mne, python-picard and scikit-learn. Each solver is timed from a recording
+in memory to its sources. The whole `icasweep separate` process is timed too, from an HDF5 recording to a synced result.
 """
 
 import argparse
@@ -10,7 +10,6 @@ import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import TypeAlias, TypeVar
 
 import h5py
@@ -21,9 +20,17 @@ from picard import picard
 from sklearn.decomposition import FastICA
 from threadpoolctl import threadpool_limits
 
+from icasweep import ICA
+
 Array: TypeAlias = NDArray[np.float64]
 T = TypeVar("T")
 SIZES = ((8, 10_000), (16, 20_000), (32, 30_000), (64, 100_000), (128, 100_000), (256, 150_000))
+
+
+def by_icasweep(observations: Array) -> Array:
+    solver = ICA(threads=1, random_state=1)
+    solver.fit_transform(observations.T)
+    return np.asarray(solver.components_)
 
 
 def by_fastica(observations: Array) -> Array:
@@ -77,30 +84,27 @@ def timed(work: Callable[[], T]) -> tuple[float, T]:
             return min(times), result
 
 
-def run_ours(programs: Path, observations: Array) -> tuple[float, float, Array]:
-    """The seconds of the library's call and of the command, and the unmixing matrix."""
+def time_command(observations: Array) -> float:
     with tempfile.TemporaryDirectory() as folder:
-        recording, raw, output = (f"{folder}/{name}" for name in ("recording.h5", "samples", "separation.h5"))
-        with h5py.File(recording, "w") as file:
+        with h5py.File(f"{folder}/recording.h5", "w") as file:
             file["signals"] = observations
-        observations.T.tofile(raw)
-        call = subprocess.check_output([programs / "separate_call", *map(str, observations.shape), raw])
-        command = [str(programs / "icasweep"), "separate", recording, "-o", output, "--threads", "1"]
-        seconds, _ = timed(partial(subprocess.run, command, check=True, capture_output=True))
-        with h5py.File(output) as file:
-            return float(call.split()[0]), seconds, file["unmixing"][()]
+        command = ["icasweep", "separate", "recording.h5", "-o", "separation.h5", "--threads", "1"]
+        return timed(partial(subprocess.run, command, check=True, capture_output=True, cwd=folder))[0]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("programs", type=Path, help="the folder of icasweep and separate_call")
+    parser.add_argument("--most-channels", type=int, default=256)
     parser.add_argument("--seed", type=int, default=2)
     arguments = parser.parse_args()
-    print("| Channels × samples | Call, s | Command, s | Amari index |", " | ".join(PEERS), "|")
+    print("| Channels × samples | `ICA`, s | Command, s | Amari index |", " | ".join(PEERS), "|")
     print("|---" * (4 + len(PEERS)) + "|")
     for channels, samples in SIZES:
+        if channels > arguments.most_channels:
+            break
         mixing, observations = make_problem(channels, samples, arguments.seed)
-        call, command, unmixing = run_ours(arguments.programs, observations)
+        call, unmixing = timed(partial(by_icasweep, observations))
+        command = time_command(observations)
         cells = [f"{channels} × {samples:,}", f"{call:.3g}", f"{command:.3g}", f"{amari_index(unmixing, mixing):.5f}"]
         for solve, most_channels in PEERS.values():
             if channels > most_channels:

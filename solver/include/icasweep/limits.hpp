@@ -14,6 +14,9 @@ inline constexpr std::int64_t batch_values = 16'000'000;
 inline constexpr std::int64_t refit_values = 100'000'000;
 // For an algorithm that keeps a matrix for each output.
 inline constexpr int dimension_cubed = 128;
+inline constexpr int threads = 4096;
+// Of samples × dimension, for a trial's observations: 32 GB in memory.
+inline constexpr std::int64_t observed_values = 4'000'000'000;
 inline constexpr double kurtosis = 1e4;
 // Of a mixing matrix. Past it, W can no longer be recovered from W A.
 inline constexpr double condition = 1e12;

@@ -12,7 +12,7 @@
 // Infomax on recorded samples. docs/recordings.md describes the method.
 namespace icasweep {
 
-struct SeparationOptions {
+struct SeparationOptions : Reduction {
   // Acts on the whitened samples. `iterations` bounds the updates and the Newton steps together.
   SolverOptions solver{.step_size = 0.01,
                        .batch_size = 64,
@@ -24,7 +24,6 @@ struct SeparationOptions {
                        .kick = KickOptions{.kind = KickKind::guided}};
   // It has converged when no entry of I - F, taken over all the samples, is larger than this.
   double tolerance = 1e-6;
-  std::optional<int> components;  // by default, the rank
   std::uint64_t seed = 1;
   int threads = 1;
   // Is told the stage, and the gradient once that has been measured on all the samples.

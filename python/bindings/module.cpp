@@ -1,0 +1,22 @@
+#include <system_error>
+
+#include "icasweep/error.hpp"
+#include "python/bindings/bindings.hpp"
+
+PYBIND11_MODULE(_core, module) {
+  using namespace icasweep::python;
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the type
+  py::register_local_exception_translator([](std::exception_ptr thrown) {
+    try {
+      std::rethrow_exception(thrown);
+    } catch (const icasweep::InputError& error) {
+      PyErr_SetObject(PyExc_ValueError, text_of(error.what()).ptr());
+    } catch (const std::system_error& error) {
+      PyErr_SetObject(PyExc_OSError, py::make_tuple(error.code().value(), text_of(error.what())).ptr());
+    }
+  });
+  module.attr("__version__") = ICASWEEP_VERSION;
+  bind_sweeps(module);
+  bind_results(module);
+  bind_separation(module);
+}

@@ -1,0 +1,122 @@
+// Separating samples, all at once or as a stream.
+
+#include "analysis/summary/separation_findings.hpp"
+#include "experiments/separations/settings.hpp"
+#include "python/bindings/bindings.hpp"
+#include "runner/run/launcher.hpp"
+#include "solver/separation/stream.hpp"
+
+namespace icasweep::python {
+namespace {
+
+using separation::Stream;
+// Channels × samples, in whatever order NumPy has them.
+using SampleView = Eigen::Ref<const Eigen::MatrixXd, 0, py::EigenDStride>;
+
+Eigen::MatrixXd copy_of(const SampleView& view) {
+  if (view.innerStride() == 1 && view.outerStride() == view.rows())
+    return Eigen::MatrixXd::Map(view.data(), view.rows(), view.cols());
+  // A whole channel or a whole sample at a time would miss the cache at every value.
+  constexpr Eigen::Index tile = 8;
+  Eigen::MatrixXd copy(view.rows(), view.cols());
+  for (Eigen::Index first = 0; first < view.cols(); first += tile) {
+    for (Eigen::Index row = 0; row < view.rows(); ++row) {
+      for (Eigen::Index column = first; column < std::min(first + tile, view.cols()); ++column)
+        copy(row, column) = view(row, column);
+    }
+  }
+  return copy;
+}
+
+SeparationOptions options_of(const std::string& parameters) {
+  SeparationOptions options;
+  options.threads = available_cores();
+  set_solver_parameters(parameters, options);
+  return options;
+}
+
+SeparationOptions interruptible(SeparationOptions options) {
+  options.progress = [check = SignalCheck()](std::string_view, std::optional<double>) mutable { check(); };
+  return options;
+}
+
+struct Separation : SeparatedSignals {
+  SeparationFindings findings;
+};
+
+Separation separated(const SampleView& samples, const SeparationOptions& options,
+                     const std::vector<std::string>& channels) {
+  Separation result{separate(copy_of(samples), interruptible(options)), {}};
+  result.findings = describe_separation(result, options, channels);
+  return result;
+}
+
+auto fields_of(Stream& s) {
+  return std::tie(s.waiting, s.is_online, s.centre, s.forward, s.backward, s.start.matrix, s.start.sign_state,
+                  s.unmixer.matrix, s.unmixer.sign_state, s.unmixer.algorithm_state, s.seen, s.channel_sums, s.sums,
+                  s.squares, s.updates, s.restarts);
+}
+
+Stream unpickled(const py::tuple& values) {
+  Stream stream;
+  std::size_t index = 0;
+  const auto restore = [&]<class... Field>(Field&... field) { ((field = values[index++].cast<Field>()), ...); };
+  std::apply(restore, fields_of(stream));
+  return stream;
+}
+
+}  // namespace
+
+void bind_separation(py::module_& module) {
+  using Options = SeparationOptions;
+  py::class_<Options>(module, "SeparationOptions")
+      .def(py::init(&options_of))
+      .def_readwrite("components", &Options::components)
+      .def_readwrite("variance_share", &Options::variance_share)
+      .def_readwrite("common_units", &Options::common_units)
+      .def_readwrite("tolerance", &Options::tolerance)
+      .def_readwrite("seed", &Options::seed)
+      .def_readwrite("threads", &Options::threads)
+      .def_property(
+          "iterations", [](const Options& options) { return options.solver.iterations; },
+          [](Options& options, std::int64_t iterations) { options.solver.iterations = iterations; });
+
+  py::class_<Whitening>(module, "Whitening")
+      .def_readonly("mean", &Whitening::mean)
+      .def_readonly("forward", &Whitening::forward)
+      .def_readonly("backward", &Whitening::backward)
+      .def_readonly("dropped", &Whitening::dropped);
+  py::class_<SeparationFindings>(module, "Findings")
+      .def_readonly("ending", &SeparationFindings::ending)
+      .def_readonly("notes", &SeparationFindings::notes)
+      .def_readonly("warnings", &SeparationFindings::warnings);
+  py::class_<Separation>(module, "Separation")
+      .def_readwrite("sources", &Separation::sources)
+      .def_readonly("unmixing", &Separation::unmixing)
+      .def_readonly("mixing", &Separation::mixing)
+      .def_readonly("whitening", &Separation::whitening)
+      .def_readonly("findings", &Separation::findings)
+      .def_property_readonly("iterations", [](const Separation& result) { return result.effort.iterations(); })
+      .def_property_readonly("converged", [](const Separation& result) { return result.ending == Ending::converged; });
+  module.def("separate", separated, WithoutGil());
+
+  // It gives a new stream, so that a failure leaves the old one as it was.
+  const auto continued = [](Stream stream, const SampleView& samples, const Options& options) {
+    stream.add(copy_of(samples), interruptible(options));
+    return stream;
+  };
+  py::class_<Stream>(module, "Stream")
+      .def(py::init())
+      .def(py::init<const Separation&>())
+      .def("continued", continued, WithoutGil())
+      .def("has_estimate", &Stream::has_estimate)
+      .def("mean", &Stream::mean)
+      .def("matrices", &Stream::matrices)
+      .def_readonly("updates", &Stream::updates)
+      .def_readonly("restarts", &Stream::restarts)
+      .def(py::pickle(
+          [](Stream& stream) { return py::tuple(py::cast(fields_of(stream), py::return_value_policy::copy)); },
+          &unpickled));
+}
+
+}  // namespace icasweep::python

@@ -1,0 +1,79 @@
+"""Fits MNE-Python's ICA objects."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from mne import BaseEpochs
+from mne.io import BaseRaw
+from mne.preprocessing import ICA
+from mne.utils import logger, warn
+from numpy.typing import NDArray
+
+from . import _core
+from ._arguments import separation_options
+
+__all__ = ["fit"]
+
+
+def fit(
+    inst: BaseRaw | BaseEpochs,
+    n_components: float | None = None,
+    *,
+    random_state: int | None = None,
+    parameters: Mapping[str, Any] | None = None,
+    max_iter: int | None = None,
+    tol: float | None = None,
+    threads: int | None = None,
+    noise_cov: Any = None,
+    allow_ref_meg: bool = False,
+    **fit_options: Any,
+) -> ICA:
+    """Separates Raw or Epochs, which are left as they are, and gives a fitted `mne.preprocessing.ICA`.
+
+    `n_components` is a count, or the share of the variance to keep; by default it is the data's rank. `parameters`,
+    `max_iter`, `tol` and `threads` are those of `icasweep.ICA`, and `noise_cov` and `allow_ref_meg` those of MNE's ICA.
+    All else goes to MNE's `ICA.fit`, such as `picks`, `start`, `stop`, `decim` and `reject`. So bad channels and bad
+    spans are left out just as MNE leaves them out.
+    """
+    options = separation_options(
+        n_components, random_state, parameters or {}, iterations=max_iter, tolerance=tol, threads=threads
+    )
+    # MNE takes the mixing to be the pseudo-inverse of the unmixing, with one scale for each type of sensor.
+    options.common_units = True
+    ica = ICA(
+        noise_cov=noise_cov,
+        random_state=random_state,
+        method="infomax",
+        fit_params={"extended": True},
+        allow_ref_meg=allow_ref_meg,
+    )
+    # MNE has no hook for a solver. It gives this method the samples that it has chosen.
+    ica._fit = lambda data, fit_type: _fit(ica, data, fit_type, options)
+    try:
+        ica.fit(inst, **fit_options)
+    finally:
+        del ica._fit
+    ica.n_components = n_components
+    return ica
+
+
+def _fit(ica: ICA, data: NDArray[np.float64], fit_type: str, options: _core.SeparationOptions) -> None:
+    ica._compute_pre_whitener(data)
+    result = _core.separate(ica._pre_whiten(data), options, ica.ch_names)
+    for note in [*result.findings.notes, result.findings.ending]:
+        logger.info(f"    {note}")
+    for warning in [*result.findings.warnings, *([] if result.converged else [result.findings.ending])]:
+        warn(warning)
+
+    # MNE keeps a whole basis of principal axes, and the unmixing in terms of the first of them.
+    axes, deviations, _ = np.linalg.svd(np.hstack([result.whitening.backward, result.whitening.dropped]))
+    ica.n_components_ = len(result.unmixing)
+    ica.pca_mean_ = result.whitening.mean.copy()
+    ica.pca_components_ = axes.T
+    ica.pca_explained_variance_ = np.pad(deviations**2, (0, len(axes) - len(deviations)))
+    ica.unmixing_matrix_ = result.unmixing @ axes[:, : ica.n_components_]
+    ica.mixing_matrix_ = axes[:, : ica.n_components_].T @ result.mixing
+    ica.n_iter_ = result.iterations
+    ica.current_fit = fit_type
+    ica._update_ica_names()

@@ -1,0 +1,100 @@
+#include "solver/separation/stream.hpp"
+
+#include "icasweep/error.hpp"
+#include "solver/job.hpp"
+#include "solver/setup/dense.hpp"
+#include "solver/setup/schedule_readers.hpp"
+
+namespace icasweep::separation {
+namespace {
+
+// Until the first fit has all its samples, it is made again whenever they have doubled.
+void fit_first_samples(Stream& stream, const SeparationOptions& options) {
+  const Eigen::Index channels = stream.waiting.rows(), wanted = std::max<Eigen::Index>(2000, 200 * channels);
+  const Eigen::Index count = std::min(wanted, stream.waiting.cols());
+  if (count <= channels || count < std::min(wanted, 2 * stream.seen)) return;
+  Stream fitted(separate(stream.waiting.leftCols(count), options));
+  fitted.is_online = count == wanted;
+  fitted.waiting = stream.waiting.rightCols(stream.waiting.cols() - (fitted.is_online ? count : 0));
+  stream = std::move(fitted);
+}
+
+void update_by_batches(Stream& stream, const SeparationOptions& options) {
+  const SolverOptions& solver = options.solver;
+  const auto d = static_cast<int>(stream.forward.rows());
+  const Eigen::Index size = solver.batch_size, count = stream.waiting.cols() / size * size;
+  if (count == 0) return;
+  Eigen::MatrixXd samples = stream.waiting.leftCols(count);
+  stream.waiting = stream.waiting.rightCols(stream.waiting.cols() - count).eval();
+  for (const auto& sample : samples.colwise()) stream.channel_sums += sample - stream.centre;
+  const auto kernels = make_wide_kernels(d, options.threads, algorithm_of(solver));
+  kernels->transform(samples, stream.forward, stream.centre);
+  stream.squares +=
+      static_cast<double>(count) * kernels->second_moments(samples.data(), static_cast<int>(count),
+                                                           Eigen::VectorXd::Zero(d), Eigen::VectorXd::Ones(d));
+
+  const int state_rows = run_needs(algorithm_of(solver), solver.score, d).state_rows;
+  stream.start.algorithm_state.setZero(d, state_rows);
+  if (stream.updates == 0) stream.unmixer = stream.start;
+  if (stream.unmixer.algorithm_state.cols() != state_rows)
+    throw InputError("the algorithm has changed in the middle of a stream; begin a new one");
+  Iteration iteration{{algorithm_number(solver.algorithm), {solver.score, keeps_outputs_white(solver)}, false},
+                      run_constants(solver),
+                      0,
+                      divergence_limit(stream.start.matrix),
+                      {}};
+  const double rate = iteration.constants.rate;
+  Eigen::MatrixXd batch;
+  for (Eigen::Index first = 0; first < count; first += size) {
+    if (options.progress) options.progress("updating", {});
+    batch = samples.middleCols(first, size);
+    stream.seen += size;
+    for (const auto& sample : batch.colwise()) stream.sums += sample;
+    batch.colwise() -= Eigen::VectorXd(stream.sums / static_cast<double>(stream.seen));
+    double decay = 1;
+    read_step_decay(solver.step_decay, iteration.number = ++stream.updates, {&decay, 1});
+    iteration.constants.rate = std::ldexp(rate * decay, -2 * stream.restarts);
+    if (kernels->iterate(iteration, stream.unmixer, batch)) continue;
+    ++stream.restarts;
+    stream.updates = 0;
+    stream.unmixer = stream.start;
+  }
+}
+
+}  // namespace
+
+Stream::Stream(const SeparatedSignals& first_fit)
+    : waiting(first_fit.mixing.rows(), 0),
+      is_online(true),
+      centre(first_fit.whitening.mean),
+      forward(first_fit.unmixing),
+      backward(first_fit.mixing),
+      start{first_fit.scale.asDiagonal(), Eigen::MatrixXd::Zero(forward.rows(), sign_rows), {}},
+      seen(first_fit.sources.cols()),
+      channel_sums(Eigen::VectorXd::Zero(forward.cols())),
+      sums(Eigen::VectorXd::Zero(forward.rows())),
+      squares(static_cast<double>(seen) * Eigen::MatrixXd::Identity(forward.rows(), forward.rows())) {
+  start.signs() = first_fit.sign;
+  unmixer = start;
+}
+
+void Stream::add(const Eigen::MatrixXd& samples, const SeparationOptions& options) {
+  if (!algorithm_of(options.solver).is_online())
+    throw InputError(options.solver.algorithm + " needs all the samples at once; choose an online algorithm");
+  if (waiting.rows() > 0 && samples.rows() != waiting.rows()) throw InputError("the number of channels has changed");
+  waiting.conservativeResize(samples.rows(), waiting.cols() + samples.cols());
+  waiting.rightCols(samples.cols()) = samples;
+  if (!is_online) fit_first_samples(*this, options);
+  if (is_online) update_by_batches(*this, options);
+}
+
+std::pair<Eigen::MatrixXd, Eigen::MatrixXd> Stream::matrices() const {
+  const Eigen::VectorXd means = sums / static_cast<double>(seen);
+  const Eigen::MatrixXd covariance = squares / static_cast<double>(seen) - means * means.transpose();
+  const Eigen::VectorXd variances =
+      dense::product(unmixer.matrix, covariance).cwiseProduct(unmixer.matrix).rowwise().sum();
+  const Eigen::MatrixXd scaled = variances.cwiseSqrt().cwiseInverse().asDiagonal() * unmixer.matrix;
+  return {dense::product(scaled, forward), dense::product(backward, dense::inverse(scaled))};
+}
+
+}  // namespace icasweep::separation
