@@ -4,7 +4,8 @@ add_library(icasweep_solver STATIC
   fingerprint.cpp job.cpp measures.cpp portable_math.cpp problem.cpp schedule.cpp score_formula.cpp solve.cpp
   plug_ins/plug_in.cpp
   cpu/built_in_updates.cpp cpu/dispatch.cpp cpu/packing.cpp cpu/targets.cpp
-  separation/chunks.cpp separation/fit.cpp separation/fixed_point.cpp
+  separation/chunks.cpp separation/diagnosis.cpp separation/fit.cpp separation/fixed_point.cpp
+  separation/inspection.cpp separation/one_fit.cpp separation/treatment.cpp
   separation/refine.cpp separation/refit.cpp
   separation/search.cpp separation/separate.cpp separation/stream.cpp
   separation/whitening.cpp separation/wide_kernels.cpp

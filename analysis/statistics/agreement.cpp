@@ -95,8 +95,12 @@ Agreement agreement_of(std::span<const float* const> unmixings, int dimension) {
   Eigen::MatrixXf similarity = (used.transpose() * used).cwiseAbs();
   similarity = similarity.cwiseMax(similarity.transpose()).eval();
   similarity.diagonal().setZero();
+  agreement.of_first_trial.resize(dimension);
   for (const auto& [root, members] : clusters_of(similarity, dimension)) {
     agreement.quality.push_back(cluster_quality(similarity, members));
+    for (const int member : members) {
+      if (member < dimension) agreement.of_first_trial[member] = agreement.quality.back();
+    }
   }
   std::ranges::sort(agreement.quality, std::greater());
   return agreement;

@@ -13,6 +13,7 @@ struct Agreement {
   // For each of d clusters of components, best first: the mean absolute correlation within it, less that between it
   // and the others. Empty with fewer than two trials.
   std::vector<double> quality;
+  std::vector<double> of_first_trial;  // that of the cluster of each of its components
 
   double mean() const;
   double least() const { return quality.empty() ? std::numeric_limits<double>::quiet_NaN() : quality.back(); }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "analysis/statistics/agreement.hpp"
 #include "experiments/text/wording.hpp"
 
 namespace icasweep {
@@ -43,7 +44,9 @@ void note_reductions(const SeparatedSignals& result, const std::vector<std::stri
     if (whitening.deviation[static_cast<Eigen::Index>(channel)] > 0) {
       ++varying;
     } else {
-      notes.push_back(fmt::format("channel {} is constant, and is left out", channels[channel]));
+      const bool is_missing = std::ranges::count(result.treatment.missing_channels, channel) > 0;
+      notes.push_back(fmt::format("channel {} is {}, and is left out", channels[channel],
+                                  is_missing ? "mostly missing" : "constant"));
     }
   }
   if (whitening.rank < varying) {
@@ -56,25 +59,78 @@ void note_reductions(const SeparatedSignals& result, const std::vector<std::stri
   }
 }
 
+// Such as "7, 120-140 and 3 more stretches", counted from 1.
+std::string stretches_text(const std::vector<Omission>& omissions, Omission kind) {
+  constexpr std::size_t most_named = 5;
+  std::vector<std::string> named;
+  std::int64_t others = 0;
+  for (auto first = std::ranges::find(omissions, kind); first != omissions.end();) {
+    const auto end = std::find_if(first, omissions.end(), [&](Omission each) { return each != kind; });
+    const auto from = first - omissions.begin() + 1, to = end - omissions.begin();
+    if (named.size() == most_named) ++others;
+    if (named.size() < most_named) named.push_back(from == to ? std::to_string(from) : fmt::format("{}-{}", from, to));
+    first = std::find(end, omissions.end(), kind);
+  }
+  if (others > 0) named.push_back(counted(others, "more place"));
+  return listed(named);
+}
+
+void note_treatment(const SeparatedSignals& result, std::optional<double> sample_rate,
+                    std::vector<std::string>& notes) {
+  const Treatment& treatment = result.treatment;
+  for (const auto& [kind, why] : {std::pair(Omission::missing, "with a missing value, whose sources are NaN"),
+                                  {Omission::flat, "in which all channels are 0 or stand still"},
+                                  {Omission::clipped, "in which a channel is clipped"},
+                                  {Omission::outlier, "far outside the others"}}) {
+    if (const auto count = std::ranges::count(treatment.omissions, kind); count > 0) {
+      notes.push_back(fmt::format("the fit leaves out {} {}: {}", counted(count, "sample"), why,
+                                  stretches_text(treatment.omissions, kind)));
+    }
+  }
+  if (treatment.high_pass == 0) return;
+  notes.push_back(fmt::format("the fit is to samples that were high-passed at {}, and the sources are unfiltered",
+                              sample_rate ? fmt::format("{:.3g} Hz", treatment.high_pass * *sample_rate)
+                                          : fmt::format("one cycle in {:.0f} samples", 1 / treatment.high_pass)));
+}
+
+void warn_of_clipping(const SeparatedSignals& result, const std::vector<std::string>& channels,
+                      std::vector<std::string>& warnings) {
+  std::vector<std::string> names;
+  for (const int channel : result.clipped_channels) names.push_back(channels[channel]);
+  if (names.empty()) return;
+  const bool left_out = std::ranges::count(result.treatment.omissions, Omission::clipped) > 0;
+  warnings.push_back(fmt::format("channel{} {} {} clipped, so the sources are wrong there{}",
+                                 names.size() > 1 ? "s" : "", abridged(listed(names), 400),
+                                 names.size() > 1 ? "are" : "is", left_out ? "" : ", and may be mixed throughout"));
+}
+
+// As ICASSO measures it, for the cluster of each of the result's own components.
+std::vector<double> agreement_across_restarts(const SeparatedSignals& result) {
+  if (result.restarts.empty()) return {};
+  std::vector<Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>> white{
+      (result.unmixing * result.whitening.backward).cast<float>()};
+  for (const Eigen::MatrixXd& unmixing : result.restarts)
+    white.emplace_back((unmixing * result.whitening.backward).cast<float>());
+  std::vector<const float*> rows(white.size());
+  std::ranges::transform(white, rows.begin(), [](const auto& matrix) { return matrix.data(); });
+  return agreement_of(rows, static_cast<int>(result.unmixing.rows())).of_first_trial;
+}
+
 void warn_of_weak_results(const SeparatedSignals& result, Score score, std::vector<std::string>& warnings) {
   const std::int64_t d = result.sources.rows();
-  const std::int64_t samples = result.sources.cols();
+  const std::int64_t samples = result.fitted_samples;
   if (d == 1) warnings.emplace_back("there is only one component, so nothing was separated");
   if (samples < 5 * d * d) {
     warnings.push_back(fmt::format("{} are few for {}, which may fit noise; record more, or use --components",
                                    counted(samples, "sample"), counted(d, "component")));
   }
-  const std::vector<int> unstable = components_where(result, [&](int k) { return !result.stable[k]; });
-  if (!unstable.empty()) {
-    warnings.push_back(fmt::format("the {} score is unstable for {}, which may still be mixed{}",
-                                   score_names[static_cast<std::size_t>(score)], components_text(unstable),
+  const std::vector<int> unsuited = components_where(result, [&](int k) { return !result.score_suits[k]; });
+  if (!unsuited.empty()) {
+    warnings.push_back(fmt::format("the {} score does not suit {}, which may still be mixed{}",
+                                   score_names[static_cast<std::size_t>(score)], components_text(unsuited),
                                    score == Score::extended ? "" : "; try --nonlinearity extended"));
   }
-  // The kurtosis of Gaussian samples has the standard error √(24/n), and the solver seeks out its extremes.
-  const double doubt =
-      std::min(0.5, (3 + std::sqrt(static_cast<double>(d))) * std::sqrt(24.0 / static_cast<double>(samples)));
-  const std::vector<int> gaussian = components_where(
-      result, [&](int k) { return std::abs(result.kurtosis[k]) < doubt && std::abs(result.kappa[k]) < doubt / 3; });
+  const std::vector<int> gaussian = components_where(result, [&](int k) { return result.nearly_gaussian[k]; });
   if (gaussian.size() > 1) {
     warnings.push_back(
         fmt::format("{} are nearly Gaussian, and may be any mixture of one another", components_text(gaussian)));
@@ -85,8 +141,10 @@ void warn_of_weak_results(const SeparatedSignals& result, Score score, std::vect
 
 SeparationFindings describe_separation(const SeparatedSignals& result, const SeparationOptions& options,
                                        const std::vector<std::string>& channels) {
-  SeparationFindings findings{ending_text(result, options.tolerance), {}, {}};
+  SeparationFindings findings{ending_text(result, options.tolerance), {}, {}, agreement_across_restarts(result)};
   note_reductions(result, channels, findings.notes);
+  note_treatment(result, options.sample_rate, findings.notes);
+  warn_of_clipping(result, channels, findings.warnings);
   if (result.effort.restarts > 0) {
     findings.notes.push_back(fmt::format("W blew up, which took {}; the last began with step_size {:.3g}",
                                          counted(result.effort.restarts, "restart"), result.effort.step_size));

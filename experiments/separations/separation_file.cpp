@@ -102,7 +102,7 @@ void write_separation(LabelledWriter& file, const SeparatedSignals& result, cons
   add_array(file, "sign", {"component"}, result.sign, "of the extended score y + sign * tanh(y)");
   add_array(file, "kappa", {"component"}, result.kappa, "E f'(y) E y^2 - E f(y) y");
   file.add_variable<std::uint8_t>("stable", {"component"}, Fill::nothing);
-  file.write<std::uint8_t>("stable", std::vector<std::uint8_t>(result.stable.begin(), result.stable.end()));
+  file.write<std::uint8_t>("stable", std::vector<std::uint8_t>(result.score_suits.begin(), result.score_suits.end()));
   file.set_attribute("stable", "long_name", std::string("0 if the score is unstable for this component"));
   add_history(file, result.effort.history);
   add_attributes(file, result, options, record);

@@ -23,6 +23,7 @@ struct SeparationFindings {
   std::string ending;
   std::vector<std::string> notes;     // what was left out or changed
   std::vector<std::string> warnings;  // reasons to distrust the result
+  std::vector<double> agreement;      // of each component across the restarts, if there were any
 };
 
 // What a separation file holds beside the result.

@@ -46,7 +46,7 @@ struct Separation : SeparatedSignals {
 
 Separation separated(const SampleView& samples, const SeparationOptions& options,
                      const std::vector<std::string>& channels) {
-  Separation result{separate(copy_of(samples), interruptible(options)), {}};
+  Separation result{separate_loaded([&] { return copy_of(samples); }, interruptible(options)), {}};
   result.findings = describe_separation(result, options, channels);
   return result;
 }
@@ -75,6 +75,11 @@ void bind_separation(py::module_& module) {
       .def_readwrite("variance_share", &Options::variance_share)
       .def_readwrite("common_units", &Options::common_units)
       .def_readwrite("tolerance", &Options::tolerance)
+      .def_readwrite("sample_rate", &Options::sample_rate)
+      .def_readwrite("high_pass", &Options::high_pass)
+      .def_readwrite("epoch_length", &Options::epoch_length)
+      .def_readwrite("keep_artefacts", &Options::keep_artefacts)
+      .def_readwrite("restarts", &Options::restarts)
       .def_readwrite("seed", &Options::seed)
       .def_readwrite("threads", &Options::threads)
       .def_property(
@@ -89,7 +94,8 @@ void bind_separation(py::module_& module) {
   py::class_<SeparationFindings>(module, "Findings")
       .def_readonly("ending", &SeparationFindings::ending)
       .def_readonly("notes", &SeparationFindings::notes)
-      .def_readonly("warnings", &SeparationFindings::warnings);
+      .def_readonly("warnings", &SeparationFindings::warnings)
+      .def_readonly("agreement", &SeparationFindings::agreement);
   py::class_<Separation>(module, "Separation")
       .def_readwrite("sources", &Separation::sources)
       .def_readonly("unmixing", &Separation::unmixing)

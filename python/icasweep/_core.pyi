@@ -61,6 +61,7 @@ def observations(
 
 class SeparationOptions:
     common_units: bool
+    epoch_length: int
     def __init__(self, parameters: str, /): ...
 
 class Whitening:
@@ -73,6 +74,7 @@ class Findings:
     ending: str
     notes: list[str]
     warnings: list[str]
+    agreement: list[float]
 
 class Separation:
     sources: _Array

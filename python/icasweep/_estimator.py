@@ -16,8 +16,9 @@ from ._results import warn_of
 
 Array: TypeAlias = NDArray[np.floating[Any]]
 _DTYPES = [np.float64, np.float32]
-# It became a public function in scikit-learn 1.6.
+# Missing values are the library's to judge. Both names changed in scikit-learn 1.6.
 _validate_data = getattr(validation, "validate_data", None) or BaseEstimator._validate_data
+_CHECKS = {"dtype": _DTYPES, "ensure_all_finite" if hasattr(validation, "validate_data") else "force_all_finite": False}
 
 
 class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -35,6 +36,13 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         The most updates and Newton steps of a fit; 20,000 by default.
     tol : float or None
         A fit ends when no entry of the relative gradient is larger; 1e-6 by default.
+    sample_rate, high_pass : float or None
+        In Hz. Rows are taken to be in order of time, and where drift does harm the fit is to high-passed samples.
+        `high_pass` fixes the cut-off, and 0 forbids the filter.
+    keep_artefacts : bool
+        Fit flat, clipped and outlying samples too. By default they are left out, with a warning.
+    restarts : int
+        Further fits from random starts, which give `agreement_`.
     threads : int or None
         By default, every core. It changes no bit of the result.
     random_state : int, RandomState or None
@@ -48,6 +56,8 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
     mean_ : array of shape (n_features,)
     whitening_ : array of shape (n_components, n_features)
         The whitening matrix of the last `fit`.
+    agreement_ : array of shape (n_components,), or empty without restarts
+        Near 1 for a component that every restart finds.
     n_iter_ : int
         The updates and Newton steps of the fit, or the updates of the stream.
     """
@@ -60,6 +70,10 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         parameters: Mapping[str, Any] | None = None,
         max_iter: int | None = None,
         tol: float | None = None,
+        sample_rate: float | None = None,
+        high_pass: float | None = None,
+        keep_artefacts: bool = False,
+        restarts: int = 0,
         threads: int | None = None,
         random_state: int | np.random.RandomState | None = None,
     ) -> None:
@@ -68,6 +82,10 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         self.parameters = parameters
         self.max_iter = max_iter
         self.tol = tol
+        self.sample_rate = sample_rate
+        self.high_pass = high_pass
+        self.keep_artefacts = keep_artefacts
+        self.restarts = restarts
         self.threads = threads
         self.random_state = random_state
 
@@ -87,7 +105,7 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         from an earlier `fit`, the online algorithm goes on with a constant step, and reads each sample once.
         """
         is_first = not hasattr(self, "_stream")
-        samples = _validate_data(self, X, dtype=_DTYPES, reset=is_first, ensure_min_features=2 if is_first else 1)
+        samples = _validate_data(self, X, reset=is_first, ensure_min_features=2 if is_first else 1, **_CHECKS)
         before = _core.Stream() if is_first else self._stream
         self._stream: _core.Stream = before.continued(samples.T, self._options())
         if self._stream.restarts > before.restarts:
@@ -100,16 +118,18 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
     def transform(self, X: ArrayLike) -> Array:
         """Gives the sources of X."""
         validation.check_is_fitted(self, "components_")
-        samples = _validate_data(self, X, dtype=_DTYPES, reset=False)
-        return np.asarray((samples - self.mean_) @ self.components_.T)
+        samples = _validate_data(self, X, reset=False, **_CHECKS)
+        centred = samples - self.mean_
+        centred[:, ~self.components_.any(axis=0)] = 0  # a feature that the fit left out may be missing
+        return np.asarray(centred @ self.components_.T)
 
     def inverse_transform(self, X: ArrayLike) -> Array:
         """Mixes sources again. Set a column to zero first, and that component is removed."""
         validation.check_is_fitted(self, "components_")
-        return np.asarray(check_array(X, dtype=_DTYPES) @ self.mixing_.T + self.mean_)
+        return np.asarray(check_array(X, **_CHECKS) @ self.mixing_.T + self.mean_)
 
     def _fit(self, X: ArrayLike) -> Array:
-        samples = _validate_data(self, X, dtype=_DTYPES, ensure_min_samples=2, ensure_min_features=2)
+        samples = _validate_data(self, X, ensure_min_samples=2, ensure_min_features=2, **_CHECKS)
         names = getattr(self, "feature_names_in_", range(samples.shape[1]))
         result = _core.separate(samples.T, self._options(), [str(name) for name in names])
         warn_of([*result.findings.notes, *result.findings.warnings], stacklevel=4)
@@ -117,6 +137,7 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
             warn_of([result.findings.ending], ConvergenceWarning, stacklevel=4)
         self._keep(result.unmixing, result.mixing, result.whitening.mean, samples.dtype)
         self.whitening_ = result.whitening.forward.astype(samples.dtype)
+        self.agreement_ = np.array(result.findings.agreement)
         self.n_iter_ = result.iterations
         self._stream = _core.Stream(result)
         return result.sources.T.astype(samples.dtype, copy=False)
@@ -128,7 +149,8 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         state: Any = self.random_state
         seed = state if isinstance(state, Integral) else check_random_state(state).randint(2**31)
         parameters = {"algorithm": self.algorithm, **(self.parameters or {})}
-        others = {"iterations": self.max_iter, "tolerance": self.tol, "threads": self.threads}
+        names = ("sample_rate", "high_pass", "keep_artefacts", "restarts", "threads")
+        others = {"iterations": self.max_iter, "tolerance": self.tol} | {name: getattr(self, name) for name in names}
         return separation_options(self.n_components, int(seed), parameters, **others)
 
     @property
@@ -141,7 +163,8 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        tags.input_tags.allow_nan = True
         return tags
 
     def _more_tags(self) -> dict[str, Any]:
-        return {"preserves_dtype": _DTYPES}
+        return {"preserves_dtype": _DTYPES, "allow_nan": True}

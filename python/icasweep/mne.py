@@ -1,5 +1,6 @@
 """Fits MNE-Python's ICA objects."""
 
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -24,6 +25,8 @@ def fit(
     parameters: Mapping[str, Any] | None = None,
     max_iter: int | None = None,
     tol: float | None = None,
+    high_pass: float | None = None,
+    keep_artefacts: bool = False,
     threads: int | None = None,
     noise_cov: Any = None,
     allow_ref_meg: bool = False,
@@ -31,14 +34,24 @@ def fit(
 ) -> ICA:
     """Separates Raw or Epochs, which are left as they are, and gives a fitted `mne.preprocessing.ICA`.
 
-    `n_components` is a count, or the share of the variance to keep; by default it is the data's rank. `parameters`,
-    `max_iter`, `tol` and `threads` are those of `icasweep.ICA`, and `noise_cov` and `allow_ref_meg` those of MNE's ICA.
-    All else goes to MNE's `ICA.fit`, such as `picks`, `start`, `stop`, `decim` and `reject`. So bad channels and bad
-    spans are left out just as MNE leaves them out.
+    `n_components` is a count, or the share of the variance to keep; by default it is the data's rank. Unless `inst` has
+    been high-passed at 1 Hz or more, the fit is to samples that are; `high_pass` gives another cut-off, or 0 for none.
+
+    `parameters`, `max_iter`, `tol`, `keep_artefacts` and `threads` are those of `icasweep.ICA`, and `noise_cov` and
+    `allow_ref_meg` those of MNE's ICA. All else goes to MNE's `ICA.fit`, such as `picks`, `start`, `stop`, `decim` and
+    `reject`. So bad channels and bad spans are left out just as MNE leaves them out.
     """
+    if not isinstance(inst, BaseRaw | BaseEpochs):
+        raise TypeError(f"give a Raw or Epochs, and not a {type(inst).__name__}; icasweep.ICA takes arrays")
+    step = fit_options.get("decim") or 1
+    rate = inst.info["sfreq"] / step
+    if high_pass is None:
+        high_pass = 0 if inst.info["highpass"] >= 1 else min(1, rate / 20)
+    others = {"iterations": max_iter, "tolerance": tol, "keep_artefacts": keep_artefacts, "threads": threads}
     options = separation_options(
-        n_components, random_state, parameters or {}, iterations=max_iter, tolerance=tol, threads=threads
+        n_components, random_state, parameters or {}, sample_rate=rate, high_pass=high_pass, **others
     )
+    options.epoch_length = len(inst.times[::step]) if isinstance(inst, BaseEpochs) else 0
     # MNE takes the mixing to be the pseudo-inverse of the unmixing, with one scale for each type of sensor.
     options.common_units = True
     ica = ICA(
@@ -51,7 +64,10 @@ def fit(
     # MNE has no hook for a solver. It gives this method the samples that it has chosen.
     ica._fit = lambda data, fit_type: _fit(ica, data, fit_type, options)
     try:
-        ica.fit(inst, **fit_options)
+        with warnings.catch_warnings():
+            if high_pass:
+                warnings.filterwarnings("ignore", "The data has not been high-pass filtered")
+            ica.fit(inst, **fit_options)
     finally:
         del ica._fit
     ica.n_components = n_components

@@ -86,4 +86,7 @@ struct Refinement {
 };
 Refinement refine(Fit& fit, const Window& window, double tolerance, std::int64_t most_steps);
 
+// Whitens these very samples, and goes through those stages. It keeps fewer components than asked for if it must.
+SeparatedSignals fit_once(Eigen::MatrixXd samples, const SeparationOptions& options);
+
 }  // namespace icasweep::separation

@@ -2,113 +2,15 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <numeric>
-
 #include "icasweep/error.hpp"
 #include "icasweep/limits.hpp"
-#include "solver/separation/chunks.hpp"
+#include "solver/separation/artefacts.hpp"
 #include "solver/separation/fit.hpp"
-#include "solver/setup/dense.hpp"
 
 namespace icasweep {
 namespace {
 
-using separation::Fit;
-using separation::Refinement;
-
-// Each window is solved to about its own sampling error, so that few passes over all the samples remain.
-Refinement search_and_refine(Fit& fit, separation::SearchEnd (*search)(Fit&)) {
-  constexpr int steps_per_window = 100;
-  const auto refine_roughly = [&](const separation::Window& window) {
-    refine(fit, window, 1 / std::sqrt(window.size), steps_per_window);
-  };
-  const auto [window_size, near] = search(fit);
-  // Among rotations alone, many sub-Gaussian sources can settle as Gaussian-looking mixtures whose wrong signs confirm
-  // themselves. The plain rule, in which a sign also sets the scale, leads out of those.
-  if (!near && fit.rule.whiteness && fit.rule.score == Score::extended) {
-    fit.rule.whiteness = false;
-    refine_roughly(fit.window(window_size));
-    fit.rule.whiteness = true;
-  }
-  for (std::int64_t size = window_size; 2 * size <= fit.all().size; size *= 4) refine_roughly(fit.window(size));
-  return refine(fit, fit.all(), fit.options.tolerance, fit.options.solver.iterations);
-}
-
-Refinement converge(Fit& fit) {
-  constexpr int many_components = 16;
-  const std::optional<KickOptions>& kick = fit.options.solver.kick;
-  const bool guided = kick && kick->kind == KickKind::guided && kick->size > 0;
-  const BatchMethod method = algorithm_of(fit.options.solver).batch_method;
-  const auto no_search = [](Fit& unsearched) { return separation::SearchEnd{unsearched.all().size, false}; };
-  const bool by_fixed_point = method == BatchMethod::fastica || (guided && fit.dimension >= many_components);
-  Refinement refinement = search_and_refine(fit, method == BatchMethod::picard ? no_search
-                                                 : by_fixed_point              ? separation::iterate_to_fixed_point
-                                                                               : separation::search);
-  // Where the steps stall short of rounding error, updates may shake W loose.
-  if (method == BatchMethod::none && refinement.ending == Ending::stalled &&
-      !(fit.effort.history.back().gradient < 1e-8)) {
-    refinement = search_and_refine(fit, separation::search);
-  }
-  return refinement;
-}
-
-// Cardoso's test for each pair. Of a pair that fails it, the blame lies with the outputs whose κ is not positive.
-std::vector<bool> stable_outputs(const Eigen::VectorXd& kappa, bool whiteness) {
-  std::vector<bool> stable(kappa.size(), true);
-  for (Eigen::Index i = 0; i < kappa.size(); ++i) {
-    for (Eigen::Index j = 0; j < kappa.size(); ++j) {
-      const bool passes = whiteness ? kappa[i] + kappa[j] > 0 : (1 + kappa[i]) * (1 + kappa[j]) > 1;
-      if (j != i && !passes && kappa[i] <= 0) stable[i] = false;
-    }
-  }
-  return stable;
-}
-
-// Of samples with zero mean and variance 1.
-Eigen::VectorXd excess_kurtosis(const Eigen::MatrixXd& samples, int threads) {
-  const separation::Chunks chunks(samples.cols(), static_cast<int>(samples.rows()));
-  Eigen::ArrayXXd sums(samples.rows(), chunks.count());
-  chunks.for_each(threads, [&](int chunk) {
-    Eigen::ArrayXd sum = Eigen::ArrayXd::Zero(samples.rows());
-    const auto part = samples.middleCols(chunks.first(chunk), chunks.size(chunk));
-    for (const auto& sample : part.colwise()) {
-      sum += sample.array().square().square();
-    }
-    sums.col(chunk) = sum;
-  });
-  return sums.rowwise().sum() / static_cast<double>(samples.cols()) - 3;
-}
-
-// Gives the components variance 1, their order and their signs. Returns the matrix that makes them of white samples.
-Eigen::MatrixXd arrange(const Fit& fit, const separation::Means& means, SeparatedSignals& result) {
-  const Whitening& whitening = result.whitening;
-  const Eigen::VectorXd scale = means.covariance.diagonal().cwiseSqrt();
-  const Eigen::MatrixXd unmixing = scale.cwiseInverse().asDiagonal() * fit.unmixer.matrix;
-  const Eigen::MatrixXd mixing = dense::product(whitening.backward, dense::inverse(unmixing));
-  const Eigen::VectorXd weights = (whitening.deviation.array() > 0).select(whitening.deviation.cwiseInverse(), 0);
-  const Eigen::MatrixXd loadings = weights.asDiagonal() * mixing;
-  const Eigen::VectorXd shares = loadings.colwise().squaredNorm() / static_cast<double>((weights.array() > 0).count());
-  const Eigen::VectorXd kappa = means.slope.cwiseProduct(means.covariance.diagonal()) - means.correlation.diagonal();
-
-  std::vector<int> order(fit.dimension);
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, [&](int a, int b) { return shares[a] > shares[b]; });
-  Eigen::MatrixXd arranged = unmixing(order, Eigen::seqN(0, fit.dimension));
-  result.mixing = mixing(Eigen::seqN(0, mixing.rows()), order);
-  for (int k = 0; k < fit.dimension; ++k) {
-    if (loadings.col(order[k]).maxCoeff() >= -loadings.col(order[k]).minCoeff()) continue;
-    arranged.row(k) *= -1;
-    result.mixing.col(k) *= -1;
-  }
-  result.unmixing = dense::product(arranged, whitening.forward);
-  result.variance_share = shares(order);
-  result.scale = scale(order);
-  result.sign = fit.unmixer.signs()(order);
-  result.kappa = kappa(order);
-  result.stable = stable_outputs(result.kappa, fit.rule.whiteness);
-  return arranged;
-}
+using separation::TreatedSamples;
 
 void validate(const SeparationOptions& options) {
   if (options.solver.plug_in || options.solver.score == Score::typed) {
@@ -117,38 +19,197 @@ void validate(const SeparationOptions& options) {
   require_within("the number of components", options.components.value_or(1), 1, limits::dimension);
   require_within("the number of iterations", options.solver.iterations, 1, limits::iterations);
   require_within("the number of threads", options.threads, 1, limits::threads);
+  require_within("the number of restarts", options.restarts, 0, 100);
+  require_within("the length of an epoch", options.epoch_length, 0, 1e18);
+  require_within("the sample rate", options.sample_rate.value_or(1), 1e-300, 1e300);
+  if (options.high_pass > 0 && !options.sample_rate) throw InputError("a high-pass filter needs the sample rate");
+  require_within("the high-pass cut-off", options.high_pass.value_or(0), 0, options.sample_rate.value_or(1) / 5);
   require_within("the share of the variance", options.variance_share, 1e-9, 1);
   require_within("the tolerance", options.tolerance, 1e-300, 1e300);
 }
 
+// A fit, and what it shows of the samples that it was given.
+struct Attempt {
+  SeparatedSignals fit;
+  std::vector<int> doubtful;  // places in the recording
+  bool has_slow_part = false;
+};
+
+// Fits the samples as they are. Then it tries each treatment that this fit calls for, and keeps those that help.
+class Separator {
+ public:
+  Separator(const SampleLoader& load, const SeparationOptions& options) : load_(load), options_(options) {}
+
+  SeparatedSignals run() && {
+    fit_first();
+    leave_out_outliers(best_);
+    if (std::optional<Attempt> filtered =
+            best_.has_slow_part ? try_with(best_.fit.treatment, usual_cut_off()) : std::nullopt) {
+      leave_out_outliers(*filtered);
+      if (separation::finds_more(filtered->fit, best_.fit)) best_ = std::move(*filtered);
+    }
+    SeparatedSignals& result = best_.fit;
+    if (options_.components > result.whitening.rank) {
+      throw InputError(
+          fmt::format("its rank is {}, so it cannot give {} components", result.whitening.rank, *options_.components));
+    }
+    if (result.sources.cols() != shape_.second || result.treatment.high_pass > 0) apply_to_all(result);
+    restart(result);
+    result.clipped_channels = std::move(clipped_channels_);
+    return std::move(result);
+  }
+
+ private:
+  void fit_first() {
+    Eigen::MatrixXd samples = load_();
+    if (samples.rows() < 2) throw InputError("it has one channel, and separating needs at least two");
+    require_within("the number of channels", samples.rows(), 2, limits::dimension);
+    require_within("the number of samples", samples.cols(), 1, std::numeric_limits<int>::max());
+    shape_ = {samples.rows(), samples.cols()};
+    separation::Inspection found = separation::inspect(samples, options_);
+    clipped_channels_ = std::move(found.clipped_channels);
+    const double cut_off = options_.high_pass.value_or(0) / options_.sample_rate.value_or(1);
+    // Where nearly all samples are flat, that is the signal.
+    const auto flat = std::ssize(found.flat);
+    const bool judges_flat = flat > 0 && 10 * flat < 9 * samples.cols();
+    const Eigen::VectorXd flat_value = samples.col(judges_flat ? found.commonest.front() : 0);
+    // A filter would smear flat stretches, so those are judged without it.
+    found.treatment.high_pass = judges_flat ? 0 : cut_off;
+    best_ = attempt(std::move(samples), found.treatment);
+    if (!judges_flat) return;
+
+    const SeparatedSignals& fit = best_.fit;
+    const Eigen::VectorXd sources = fit.unmixing * (flat_value - fit.whitening.mean);
+    const double share = static_cast<double>(found.commonest.size()) / static_cast<double>(fit.fitted_samples);
+    const bool is_chance = separation::comes_by_chance(fit.sources, sources, share);
+    if (is_chance && cut_off == 0) return;
+    for (const int i : is_chance ? std::vector<int>() : found.flat) found.treatment.omissions[i] = Omission::flat;
+    if (std::optional<Attempt> sound = try_with(found.treatment, cut_off)) best_ = std::move(*sound);
+  }
+
+  // Large outliers hide smaller ones, and those may hold a fit to the same wrong direction.
+  void leave_out_outliers(Attempt& best) {
+    constexpr int most_rounds = 5;
+    Treatment treatment = best.doubtful.empty() ? Treatment() : best.fit.treatment;
+    std::vector<int> doubtful = best.doubtful;
+    for (int round = 0; round < most_rounds && !doubtful.empty(); ++round) {
+      for (const int i : doubtful) treatment.omissions[i] = Omission::outlier;
+      std::optional<Attempt> without = try_with(treatment, treatment.high_pass);
+      if (!without) return;
+      doubtful = without->doubtful;
+      if (separation::finds_more(without->fit, best.fit)) best = std::move(*without);
+    }
+  }
+
+  // 1 Hz, as is usual for EEG. Without a rate, as if that were 250 Hz.
+  double usual_cut_off() const {
+    const double period = std::max(100.0, options_.sample_rate.value_or(250));
+    return 1 / std::min(period, static_cast<double>(shape_.second) / 4);
+  }
+
+  Eigen::MatrixXd load_again() const {
+    Eigen::MatrixXd samples = load_();
+    if (std::pair(samples.rows(), samples.cols()) != shape_) throw InputError("it changed while it was separated");
+    return samples;
+  }
+
+  SeparatedSignals fit_treated(Eigen::MatrixXd samples, const Treatment& treatment, SeparationOptions options,
+                               std::vector<int>& places) const {
+    if (treatment.high_pass > 0) {
+      Treatment unfiltered = treatment;
+      unfiltered.high_pass = 0;
+      TreatedSamples sound = separation::treated(samples, unfiltered, 0);
+      options.highest_rank = whiten(sound.samples, {.components = 1}, options.threads).rank;
+    }
+    TreatedSamples part = separation::treated(std::move(samples), treatment, options.epoch_length);
+    places = std::move(part.places);
+    SeparatedSignals fit = separation::fit_once(std::move(part.samples), options);
+    fit.treatment = treatment;
+    return fit;
+  }
+
+  Attempt attempt(Eigen::MatrixXd samples, const Treatment& treatment) const {
+    std::vector<int> places;
+    Attempt made{fit_treated(std::move(samples), treatment, options_, places), {}};
+    if (!options_.keep_artefacts) made.doubtful = separation::doubtful_samples(made.fit, options_.threads);
+    for (int& sample : made.doubtful) sample = places.empty() ? sample : places[sample];
+    made.has_slow_part = !options_.high_pass && treatment.high_pass == 0 &&
+                         separation::has_slow_part(made.fit.sources, usual_cut_off(), options_.threads);
+    return made;
+  }
+
+  // Nothing if too little is left to fit. No sources are kept from here on, to save memory.
+  std::optional<Attempt> try_with(Treatment treatment, double high_pass) {
+    treatment.high_pass = high_pass;
+    best_.fit.sources = {};
+    Eigen::MatrixXd samples = load_again();
+    try {
+      Attempt made = attempt(std::move(samples), treatment);
+      made.fit.sources = {};
+      return made;
+    } catch (const InputError&) {
+      return std::nullopt;
+    }
+  }
+
+  void apply_to_all(SeparatedSignals& result) const {
+    const std::vector<Omission>& omissions = result.treatment.omissions;
+    result.sources = {};
+    Eigen::MatrixXd samples = load_again();
+    for (const int channel : result.treatment.missing_channels) samples.row(channel).setZero();
+    const auto sound_mean = [&](const auto& term) {
+      Eigen::ArrayXd sum = Eigen::ArrayXd::Zero(samples.rows());
+      for (Eigen::Index i = 0; i < samples.cols(); ++i) {
+        if (omissions[i] == Omission::none) sum += term(samples.col(i).array());
+      }
+      return Eigen::ArrayXd(sum / static_cast<double>(std::ranges::count(omissions, Omission::none)));
+    };
+    const bool filtered = result.treatment.high_pass > 0;
+    if (filtered) {
+      const Eigen::ArrayXd origin = samples.col(std::ranges::find(omissions, Omission::none) - omissions.begin());
+      result.whitening.mean = origin + sound_mean([&](const auto& sample) { return sample - origin; });
+    }
+    separation::make_wide_kernels(static_cast<int>(result.unmixing.rows()), options_.threads)
+        ->transform(samples, result.unmixing, result.whitening.mean);
+    if (filtered) {
+      const Eigen::ArrayXd deviations = sound_mean([](const auto& sample) { return sample.square(); }).sqrt();
+      samples.array().colwise() /= deviations;
+      result.unmixing.array().colwise() /= deviations;
+      result.mixing.array().rowwise() *= deviations.transpose();
+      result.scale.array() *= deviations;
+    }
+    for (Eigen::Index i = 0; i < samples.cols(); ++i) {
+      if (omissions[i] == Omission::missing) samples.col(i).setConstant(std::numeric_limits<double>::quiet_NaN());
+    }
+    result.sources = std::move(samples);
+  }
+
+  void restart(SeparatedSignals& result) const {
+    SeparationOptions options = options_;
+    options.solver.initial = Start::random;
+    std::vector<int> places;
+    while (std::ssize(result.restarts) < options.restarts) {
+      ++options.seed;
+      result.restarts.push_back(fit_treated(load_again(), result.treatment, options, places).unmixing);
+    }
+  }
+
+  const SampleLoader& load_;
+  const SeparationOptions& options_;
+  std::pair<Eigen::Index, Eigen::Index> shape_;
+  std::vector<int> clipped_channels_;
+  Attempt best_;
+};
+
 }  // namespace
 
-SeparatedSignals separate(Eigen::MatrixXd samples, const SeparationOptions& options) {
-  if (samples.rows() < 2) throw InputError("it has one channel, and separating needs at least two");
-  require_within("the number of channels", samples.rows(), 2, limits::dimension);
+SeparatedSignals separate_loaded(const SampleLoader& load, const SeparationOptions& options) {
   validate(options);
-  if (options.progress) options.progress("whitening", {});
-  SeparatedSignals result;
-  result.whitening = whiten(samples, options, options.threads);
-  if (options.components > result.whitening.rank) {
-    throw InputError(
-        fmt::format("its rank is {}, so it cannot give {} components", result.whitening.rank, *options.components));
-  }
-  if (algorithm_of(options.solver).matrices_per_output > 0 && samples.rows() > limits::dimension_cubed) {
-    throw InputError(fmt::format("{} takes at most {} components", options.solver.algorithm, limits::dimension_cubed));
-  }
-  Fit fit(samples, options);
-  const Refinement refinement = converge(fit);
-  const Eigen::MatrixXd arranged = arrange(fit, refinement.means, result);
-  if (!arranged.allFinite() || !result.mixing.allFinite())
-    throw std::runtime_error("the solver found no invertible unmixing");
-  fit.kernels->transform(samples, arranged, Eigen::VectorXd::Zero(fit.dimension));
-  result.ending = refinement.ending;
-  result.gradient = fit.effort.history.back().gradient;
-  result.effort = std::move(fit.effort);
-  result.kurtosis = excess_kurtosis(samples, options.threads);
-  result.sources = std::move(samples);
-  return result;
+  return Separator(load, options).run();
+}
+
+SeparatedSignals separate(const Eigen::MatrixXd& samples, const SeparationOptions& options) {
+  return separate_loaded([&] { return samples; }, options);
 }
 
 }  // namespace icasweep

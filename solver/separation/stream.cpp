@@ -9,14 +9,27 @@ namespace icasweep::separation {
 namespace {
 
 // Until the first fit has all its samples, it is made again whenever they have doubled.
-void fit_first_samples(Stream& stream, const SeparationOptions& options) {
+void fit_first_samples(Stream& stream, SeparationOptions options) {
   const Eigen::Index channels = stream.waiting.rows(), wanted = std::max<Eigen::Index>(2000, 200 * channels);
   const Eigen::Index count = std::min(wanted, stream.waiting.cols());
   if (count <= channels || count < std::min(wanted, 2 * stream.seen)) return;
+  options.high_pass = 0;  // the updates have no filter
   Stream fitted(separate(stream.waiting.leftCols(count), options));
   fitted.is_online = count == wanted;
   fitted.waiting = stream.waiting.rightCols(stream.waiting.cols() - (fitted.is_online ? count : 0));
   stream = std::move(fitted);
+}
+
+// A channel that the first fit has left out may be missing.
+void drop_missing(Stream& stream) {
+  for (Eigen::Index channel = 0; channel < stream.waiting.rows(); ++channel) {
+    if (stream.forward.col(channel).isZero(0)) stream.waiting.row(channel).setConstant(stream.centre[channel]);
+  }
+  Eigen::Index count = 0;
+  for (const auto& sample : stream.waiting.colwise()) {
+    if (sample.allFinite()) stream.waiting.col(count++) = sample;
+  }
+  stream.waiting.conservativeResize(Eigen::NoChange, count);
 }
 
 void update_by_batches(Stream& stream, const SeparationOptions& options) {
@@ -70,7 +83,7 @@ Stream::Stream(const SeparatedSignals& first_fit)
       forward(first_fit.unmixing),
       backward(first_fit.mixing),
       start{first_fit.scale.asDiagonal(), Eigen::MatrixXd::Zero(forward.rows(), sign_rows), {}},
-      seen(first_fit.sources.cols()),
+      seen(first_fit.fitted_samples),
       channel_sums(Eigen::VectorXd::Zero(forward.cols())),
       sums(Eigen::VectorXd::Zero(forward.rows())),
       squares(static_cast<double>(seen) * Eigen::MatrixXd::Identity(forward.rows(), forward.rows())) {
@@ -85,6 +98,7 @@ void Stream::add(const Eigen::MatrixXd& samples, const SeparationOptions& option
   waiting.conservativeResize(samples.rows(), waiting.cols() + samples.cols());
   waiting.rightCols(samples.cols()) = samples;
   if (!is_online) fit_first_samples(*this, options);
+  if (is_online && !waiting.allFinite()) drop_missing(*this);
   if (is_online) update_by_batches(*this, options);
 }
 

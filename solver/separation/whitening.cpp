@@ -149,10 +149,10 @@ Whitening whiten(Eigen::MatrixXd& samples, const Reduction& reduction, int threa
   Whitening whitening;
   whitening.mean = extent.mean;
   whitening.deviation = spread * extent.reach;
-  whitening.rank = static_cast<int>(directions.size());
+  whitening.rank = std::min(static_cast<int>(directions.size()), reduction.highest_rank.value_or(channels));
   whitening.forward.resize(whitening.rank, channels);
   whitening.backward.resize(channels, whitening.rank);
-  const Eigen::VectorXd variances = axes.eigenvalues()(directions);
+  const Eigen::VectorXd variances = axes.eigenvalues()(directions).head(whitening.rank);
   for (int k = 0; k < whitening.rank; ++k) {
     const auto axis = axes.eigenvectors().col(directions[k]).array();
     whitening.forward.row(k) = (axis * inverse_deviation / std::sqrt(variances[k])).transpose();

@@ -26,6 +26,17 @@ struct SeparationOptions : Reduction {
   double tolerance = 1e-6;
   std::uint64_t seed = 1;
   int threads = 1;
+
+  std::optional<double> sample_rate;  // in Hz
+  // The cut-off of a high-pass filter for the fit, in Hz; 0 for none. By default, one is used where drift does harm.
+  std::optional<double> high_pass;
+  // If the samples are epochs of this length, one after another, each is filtered alone.
+  std::int64_t epoch_length = 0;
+  // Fits flat, clipped and outlying samples like any others.
+  bool keep_artefacts = false;
+  // Further fits of the same samples, each from a random start.
+  int restarts = 0;
+
   // Is told the stage, and the gradient once that has been measured on all the samples.
   std::function<void(std::string_view stage, std::optional<double> gradient)> progress;
 };
@@ -51,29 +62,51 @@ struct SeparationEffort {
   std::int64_t iterations() const { return updates + newton_steps; }
 };
 
+// Why a sample takes no part in the fit.
+enum class Omission : std::uint8_t { none, missing, flat, clipped, outlier };
+
+// What is done to a recording before it is fitted.
+struct Treatment {
+  std::vector<Omission> omissions;  // one for each sample
+  std::vector<int> missing_channels;
+  double high_pass = 0;  // in cycles for each sample
+};
+
 // Components come in order of falling share, each with the sign that makes its strongest channel rise with it.
-// Both are judged with every channel scaled to variance 1.
+// Both are judged with every channel scaled to variance 1. Means and variances are over the samples that are not left
+// out. The statistics of each component are of the samples as they were fitted, after any filter.
 struct SeparatedSignals {
-  Eigen::MatrixXd sources;   // components × samples, of variance 1: unmixing × (x - whitening.mean)
+  // Components × samples, of variance 1: unmixing × (x - whitening.mean). NaN where a value is missing.
+  Eigen::MatrixXd sources;
   Eigen::MatrixXd unmixing;  // components × channels
   Eigen::MatrixXd mixing;    // channels × components
   Whitening whitening;
+  Treatment treatment;
+  std::vector<int> clipped_channels;
+  std::int64_t fitted_samples = 0;
+  std::vector<Eigen::MatrixXd> restarts;  // the unmixing that each found
 
   // For each component.
   Eigen::VectorXd variance_share;
-  Eigen::VectorXd kurtosis;  // excess
-  Eigen::VectorXd scale;     // the solver's output is y = scale × source
-  Eigen::VectorXd sign;      // of the extended score, or 1
-  Eigen::VectorXd kappa;     // E f'(y) E y² - E f(y) y
-  std::vector<bool> stable;  // false if its κ is to blame for a pair that fails the stability test
+  Eigen::VectorXd kurtosis;       // excess
+  Eigen::VectorXd scale;          // the solver's output is y = scale × source
+  Eigen::VectorXd sign;           // of the extended score, or 1
+  Eigen::VectorXd kappa;          // E f'(y) E y² - E f(y) y
+  std::vector<bool> score_suits;  // false if its κ is to blame for a pair that fails Cardoso's stability test
+  std::vector<bool> nearly_gaussian;
 
   Ending ending = Ending::converged;
   double gradient = 0;  // the largest entry of |I - F|, over all the samples
   SeparationEffort effort;
 };
 
-// `samples` is channels × samples; its memory becomes that of the sources. Throws InputError for data that cannot be
+// `samples` is channels × samples, and a value that is not finite is missing. Throws InputError for data that cannot be
 // separated, or options that do not suit them. The result does not depend on the number of threads.
-SeparatedSignals separate(Eigen::MatrixXd samples, const SeparationOptions& options);
+SeparatedSignals separate(const Eigen::MatrixXd& samples, const SeparationOptions& options);
+
+// The same in half the memory, since what `load` gives becomes the sources. It is called again, and must give the same
+// samples, only if they have artefacts, or for restarts.
+using SampleLoader = std::function<Eigen::MatrixXd()>;
+SeparatedSignals separate_loaded(const SampleLoader& load, const SeparationOptions& options);
 
 }  // namespace icasweep

@@ -22,6 +22,7 @@ struct Reduction {
   double variance_share = 1;        // and no more than it takes to have this share
   // Whether variances are compared in the channels' own units, and not with every channel scaled to variance 1.
   bool common_units = false;
+  std::optional<int> highest_rank{};  // if it is known from the samples before a filter hid their rounding
 };
 
 // Replaces channels × samples by their principal components, with zero mean and unit covariance.
