@@ -59,6 +59,10 @@ SeparatedRecording separate_recording(SeparateRequest request) {
   SeparatedSignals result = separate_named(std::move(signals.values), request);
   SeparationRecord record{request.recording, signals.channels, signals.sample_rate, settings.json,
                           describe_separation(result, request.options, signals.channels)};
+  record.units = signals.units;
+  record.recording_path =
+      follow_links(request.recording).lexically_relative(follow_links(request.output).parent_path());
+  record.choice = {.dataset = request.choice.dataset, .decimal_mark = request.choice.decimal_mark};
   if (!settings.ignored.empty()) {
     signals.notes.push_back(
         fmt::format("only the solver's parameters are taken, and not {}", fmt::join(settings.ignored, ", ")));

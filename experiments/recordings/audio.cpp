@@ -12,17 +12,14 @@
 #endif
 
 namespace icasweep {
-namespace {
 
-constexpr const char* known_formats = "use UTF-8 text (not UTF-16 or a workbook), WAV, FLAC, EDF, BDF or HDF5";
-
-}  // namespace
+void require_audio_support() {
+  if (!has_audio_support()) throw InputError("this build has no audio support: install libsndfile and build again");
+}
 
 #ifdef ICASWEEP_HAS_SNDFILE
 
 namespace {
-
-constexpr const char* wav_software = "icasweep";
 
 using SoundFile = std::unique_ptr<SNDFILE, int (*)(SNDFILE*)>;
 
@@ -54,22 +51,17 @@ sf_count_t count_frames(const std::filesystem::path& file) {
 
 }  // namespace
 
-void require_audio_support() {}
+bool has_audio_support() { return true; }
 
 Signals recordings::read_audio(const std::filesystem::path& file, const SignalChoice& choice) {
   SF_INFO info{};
   const SoundFile sound = open_sound(file, SFM_READ, info);
-  // The byte order mark of UTF-16 passes for the start of an MPEG layer I frame.
-  constexpr int mpeg_layer_1 = 0x0080;
-  if (!sound || (info.format & SF_FORMAT_SUBMASK) == mpeg_layer_1) {
-    throw InputError(fmt::format("it is neither text nor audio that can be read; {}", known_formats));
-  }
+  if (!sound) throw InputError(fmt::format("it begins as audio does, but cannot be read: {}", sf_strerror(nullptr)));
   require_whole_wav(sound.get(), file);
   if (info.frames == SF_COUNT_MAX) info.frames = count_frames(file);
   Signals signals;
   signals.sample_rate = info.samplerate;
-  const std::vector<int> chosen =
-      choose_channels(distinct_names(std::vector<std::string>(info.channels)), choice, signals);
+  const std::vector<int> chosen = choose_channels(std::vector<Channel>(info.channels), choice, signals);
   const auto source = [&](std::int64_t first, std::int64_t count, double* frames) {
     const sf_count_t read = sf_readf_double(sound.get(), frames, count);
     if (read == count) return;
@@ -79,13 +71,13 @@ Signals recordings::read_audio(const std::filesystem::path& file, const SignalCh
   return signals;
 }
 
-void write_wav(const std::filesystem::path& file,
-               const Eigen::Ref<const Eigen::RowVectorXd, 0, Eigen::InnerStride<>>& signal, double sample_rate) {
+void write_wav(const std::filesystem::path& file, const Eigen::MatrixXd& values, double sample_rate,
+               const std::string& software) {
   SF_INFO info{};
   info.samplerate = static_cast<int>(std::clamp(std::round(sample_rate), 1.0, 1e9));
-  info.channels = 1;
+  info.channels = static_cast<int>(values.rows());
   // Plain WAV ends at 4 GB.
-  info.format = (signal.size() < 1'000'000'000 ? SF_FORMAT_WAV : SF_FORMAT_RF64) | SF_FORMAT_FLOAT;
+  info.format = (values.size() < 1'000'000'000 ? SF_FORMAT_WAV : SF_FORMAT_RF64) | SF_FORMAT_FLOAT;
   SoundFile sound = open_sound(file, SFM_WRITE, info);
   const auto failure = [&] {
     return std::runtime_error(fmt::format("cannot write {}: {}", file.string(), sf_strerror(sound.get())));
@@ -93,40 +85,33 @@ void write_wav(const std::filesystem::path& file,
   if (!sound) throw failure();
   // That chunk holds the time of day, so equal sources would give unequal files.
   sf_command(sound.get(), SFC_SET_ADD_PEAK_CHUNK, nullptr, SF_FALSE);
-  sf_set_string(sound.get(), SF_STR_SOFTWARE, wav_software);
-  const Eigen::RowVectorXf scaled = (signal * (0.99 / signal.cwiseAbs().maxCoeff())).cast<float>();
-  if (sf_write_float(sound.get(), scaled.data(), scaled.size()) != scaled.size()) throw failure();
+  sf_set_string(sound.get(), SF_STR_SOFTWARE, software.c_str());
+  const Eigen::MatrixXf floats = values.array().isNaN().select(0, values.cast<float>());
+  if (sf_write_float(sound.get(), floats.data(), floats.size()) != floats.size()) throw failure();
   if (sf_close(sound.release()) != 0) throw failure();
 }
 
-bool is_our_wav(const std::filesystem::path& file) {
+bool is_wav_by(const std::filesystem::path& file, const std::string& software) {
   SF_INFO info{};
   const SoundFile sound = open_sound(file, SFM_READ, info);
-  const char* software = sound ? sf_get_string(sound.get(), SF_STR_SOFTWARE) : nullptr;
-  return software != nullptr && std::string_view(software).starts_with(wav_software);
+  const char* found = sound ? sf_get_string(sound.get(), SF_STR_SOFTWARE) : nullptr;
+  return found != nullptr && std::string_view(found).starts_with(software);
 }
 
 #else
 
-namespace {
+bool has_audio_support() { return false; }
 
-constexpr const char* no_audio = "this build has no audio support: install libsndfile and build again";
-
-}  // namespace
-
-void require_audio_support() { throw InputError(no_audio); }
-
-Signals recordings::read_audio(const std::filesystem::path& /*file*/, const SignalChoice& /*choice*/) {
-  throw InputError(fmt::format("it is not text, and {}; otherwise {}", no_audio, known_formats));
+Signals recordings::read_audio(const std::filesystem::path&, const SignalChoice&) {
+  require_audio_support();
+  return {};
 }
 
-void write_wav(const std::filesystem::path& /*file*/,
-               const Eigen::Ref<const Eigen::RowVectorXd, 0, Eigen::InnerStride<>>& /*signal*/,
-               double /*sample_rate*/) {
+void write_wav(const std::filesystem::path&, const Eigen::MatrixXd&, double, const std::string&) {
   require_audio_support();
 }
 
-bool is_our_wav(const std::filesystem::path& /*file*/) { return false; }
+bool is_wav_by(const std::filesystem::path&, const std::string&) { return false; }
 
 #endif
 

@@ -1,6 +1,8 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <boost/nowide/utf/convert.hpp>
 #include <charconv>
 #include <map>
 #include <set>
@@ -13,17 +15,30 @@
 namespace icasweep::recordings {
 namespace {
 
+bool has_number(const Channel& channel) { return channel.kind <= ChannelKind::dummy; }
+
+// With any number after it, as in Marker0 or STI 014.
 bool is_status_name(const std::string& name) {
-  static const std::set<std::string> known{"status",  "trigger", "triggers", "sti 014",    "sti101",     "marker",
-                                           "markers", "event",   "events",   "annotation", "annotations"};
-  return known.contains(lower_case(name));
+  static const std::set<std::string> known{"status", "trigger",    "triggers",       "sti",
+                                           "marker", "markers",    "marker channel", "event",
+                                           "events", "annotation", "annotations"};
+  return known.contains(lower_case(name.substr(0, name.find_last_not_of("0123456789 _-") + 1)));
 }
 
-// The places that one name, number or range stands for.
-std::pair<int, int> places_of(const std::string& word, const std::vector<std::string>& names) {
+// The places in `channels` that one name, number or range stands for.
+std::vector<int> places_of(const std::string& word, const std::vector<Channel>& channels) {
+  std::vector<int> numbered;
+  std::vector<int> nameable;
+  std::vector<std::string> names;
+  for (int place = 0; place < std::ssize(channels); ++place) {
+    if (has_number(channels[place])) numbered.push_back(place);
+    if (channels[place].kind > ChannelKind::clock || channels[place].name.empty()) continue;
+    nameable.push_back(place);
+    names.push_back(channels[place].name);
+  }
   auto found = std::ranges::find(names, word);
   if (found == names.end()) found = std::ranges::find(names, lower_case(word), lower_case);
-  if (found != names.end()) return {found - names.begin(), found - names.begin()};
+  if (found != names.end()) return {nameable[found - names.begin()]};
 
   int first = 0;
   const char* end = word.data() + word.size();
@@ -34,10 +49,56 @@ std::pair<int, int> places_of(const std::string& word, const std::vector<std::st
     throw InputError(
         fmt::format("it has no channel \"{}\"; {}", abridged(word), abridged(suggest_word(word, names), 400)));
   }
-  if (first < 1 || last < first || last > std::ssize(names)) {
-    throw InputError(fmt::format("it has no channel {}; they are numbered from 1 to {}", word, names.size()));
+  if (first < 1 || last < first || last > std::ssize(numbered)) {
+    throw InputError(fmt::format("it has no channel {}; they are numbered from 1 to {}", word, numbered.size()));
   }
-  return {first - 1, last - 1};
+  return {numbered.begin() + first - 1, numbered.begin() + last};
+}
+
+void require_one_rate(const std::vector<Channel>& channels, const std::vector<int>& chosen) {
+  std::map<double, std::vector<std::string>> by_rate;
+  for (const int place : chosen) by_rate[channels[place].rate].push_back(channels[place].name);
+  if (by_rate.size() == 1) return;
+  std::string groups;
+  for (const auto& [rate, names] : by_rate)
+    groups += fmt::format("; {:g} Hz: {}", rate, abridged(fmt::to_string(fmt::join(names, ", ")), 300));
+  throw InputError(fmt::format("its channels differ in sample rate ({}); choose channels of one rate with --channels",
+                               groups.substr(2)));
+}
+
+std::vector<int> chosen_places(const std::vector<Channel>& channels, const std::vector<std::string>& words) {
+  std::vector<int> chosen;
+  std::vector<bool> taken(channels.size());
+  for (const std::string& word : words) {
+    for (const int place : places_of(word, channels)) {
+      if (taken[place]) throw InputError(fmt::format("channel {} is chosen twice", channels[place].name));
+      taken[place] = true;
+      chosen.push_back(place);
+    }
+  }
+  for (int place = 0; words.empty() && place < std::ssize(channels); ++place) {
+    if (channels[place].kind == ChannelKind::data && !is_status_name(channels[place].name)) chosen.push_back(place);
+  }
+  if (chosen.empty()) throw InputError("it has no channel that holds data; name any others with --channels");
+  if (std::ssize(chosen) > limits::dimension) {
+    throw InputError(fmt::format("it has {}; choose at most {}, or transpose it if those are samples",
+                                 counted(std::ssize(chosen), "channel"), count_text(limits::dimension)));
+  }
+  require_one_rate(channels, chosen);
+  return chosen;
+}
+
+// A nameless column has no number that --channels would agree with, so it goes by the channel `before` it.
+std::string why_left_out(const Channel& channel, const std::string& before, const SignalChoice& choice) {
+  const std::string column = !channel.name.empty() ? "column " + abridged(channel.name)
+                             : before.empty()      ? "a column before the first channel"
+                                                   : "a column after " + before;
+  if (channel.kind == ChannelKind::spacer) return "";
+  if (channel.kind == ChannelKind::clock) return column + " holds times or counts";
+  if (channel.kind == ChannelKind::labels) return column + " holds few or no numbers";
+  if (choice.keeps_others) return channel.name + " has another sample rate";
+  if (!choice.channels.empty()) return "";
+  return channel.name + (channel.kind == ChannelKind::dummy ? " has no range of values" : " is a status channel");
 }
 
 }  // namespace
@@ -48,48 +109,50 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
-std::vector<std::string> distinct_names(std::vector<std::string> names) {
+std::vector<Channel> with_distinct_names(std::vector<Channel> channels) {
   std::map<std::string, int> uses;
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    std::ranges::replace_if(
-        names[i], [](unsigned char letter) { return letter < ' ' || letter == 0x7F; }, ' ');
-    if (names[i].empty()) names[i] = fmt::format("ch{}", i + 1);
-    ++uses[names[i]];
+  int number = 0;
+  for (Channel& channel : channels) {
+    for (std::string* text : {&channel.name, &channel.unit}) {
+      *text = boost::nowide::utf::convert_string<char>(text->data(), text->data() + text->size());
+      std::ranges::replace_if(
+          *text, [](unsigned char letter) { return letter < ' ' || letter == 0x7F; }, ' ');
+    }
+    if (!has_number(channel)) continue;
+    if (++number; channel.name.empty()) channel.name = fmt::format("ch{}", number);
+    ++uses[channel.name];
   }
   std::map<std::string, int> last_suffix;
-  for (std::string& name : names) {
-    if (uses[name] == 1) continue;
-    const std::string stem = name;
-    while (uses.contains(name)) name = fmt::format("{}-{}", stem, ++last_suffix[stem]);
+  for (Channel& channel : channels) {
+    if (!has_number(channel) || uses[channel.name] == 1) continue;
+    const std::string stem = channel.name;
+    while (uses.contains(channel.name)) channel.name = fmt::format("{}-{}", stem, ++last_suffix[stem]);
   }
-  return names;
+  return channels;
 }
 
-std::vector<int> choose_channels(const std::vector<std::string>& names, const SignalChoice& choice, Signals& signals) {
-  std::vector<int> chosen;
-  std::vector<bool> taken(names.size());
-  for (const std::string& word : choice.channels) {
-    const auto [first, last] = places_of(word, names);
-    for (int place = first; place <= last; ++place) {
-      if (taken[place]) throw InputError(fmt::format("channel {} is chosen twice", names[place]));
-      taken[place] = true;
-      chosen.push_back(place);
+std::vector<int> choose_channels(std::vector<Channel> channels, const SignalChoice& choice, Signals& signals) {
+  channels = with_distinct_names(std::move(channels));
+  const std::vector<int> chosen = chosen_places(channels, choice.channels);
+  std::vector<int> places = choice.keeps_others ? std::vector<int>() : chosen;
+  std::string before;
+  for (int place = 0; place < std::ssize(channels); ++place) {
+    const Channel& channel = channels[place];
+    const bool is_chosen = std::ranges::find(chosen, place) != chosen.end();
+    if (choice.keeps_others && channel.kind <= ChannelKind::clock && channel.rate == channels[chosen[0]].rate) {
+      if (channel.kind == ChannelKind::clock && !is_chosen) signals.clock_rows.push_back(std::ssize(places));
+      places.push_back(place);
+    } else if (const std::string reason = why_left_out(channel, before, choice); !is_chosen && !reason.empty()) {
+      signals.notes.push_back(reason + ", and is left out");
     }
+    if (has_number(channel)) before = channel.name;
   }
-  for (int place = 0; choice.channels.empty() && place < std::ssize(names); ++place) {
-    if (is_status_name(names[place])) {
-      signals.notes.push_back(fmt::format("{} is a status channel, and is left out", names[place]));
-    } else {
-      chosen.push_back(place);
-    }
+  for (const int place : chosen) signals.chosen_rows.push_back(std::ranges::find(places, place) - places.begin());
+  for (const int place : places) {
+    signals.channels.push_back(channels[place].name);
+    signals.units.push_back(channels[place].unit);
   }
-  if (chosen.empty()) throw InputError("it has no channel that holds data");
-  if (std::ssize(chosen) > limits::dimension) {
-    throw InputError(fmt::format("it has {}; choose at most {}, or transpose it if those are samples",
-                                 counted(std::ssize(chosen), "channel"), count_text(limits::dimension)));
-  }
-  for (const int place : chosen) signals.channels.push_back(names[place]);
-  return chosen;
+  return places;
 }
 
 void check_size(std::int64_t channels, std::int64_t samples) {

@@ -1,164 +1,155 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include "experiments/recordings/formats.hpp"
-#include "icasweep/error.hpp"
-
-#ifndef ICASWEEP_BIOSIG_LIBRARY
-
-namespace icasweep::recordings {
-
-Signals read_edf(const std::filesystem::path& /*file*/, const SignalChoice& /*choice*/) {
-  throw InputError("this build cannot read EDF or BDF: install libbiosig and build again");
-}
-
-}  // namespace icasweep::recordings
-
-#else
-
-#include <biosig.h>
-#include <dlfcn.h>
-
+#include <algorithm>
+#include <boost/algorithm/string.hpp>
 #include <cmath>
 #include <fstream>
-#include <map>
-#include <memory>
-#include <numeric>
-#include <sstream>
 
+#include "experiments/recordings/edf_header.hpp"
+#include "experiments/recordings/text_cells.hpp"
 #include "experiments/text/wording.hpp"
+#include "icasweep/error.hpp"
 
 namespace icasweep::recordings {
+
+// Aligned text may begin with a 0 and spaces too.
+bool EdfHeader::begins(const std::string& start) {
+  if (start.size() < 256) return start.starts_with(bdf_version);
+  const EdfHeader header{start};
+  const bool plausible = header.number(header_bytes) == 256 * (header.number(signal_count) + 1) ||
+                         (start[170] == '.' && start[173] == '.');
+  return start.starts_with(bdf_version) || (header.text(version) == "0" && plausible);
+}
+
+EdfHeader EdfHeader::read(std::istream& stream) {
+  EdfHeader header{std::string(256, ' ')};
+  stream.read(header.bytes.data(), 256);
+  const double count = header.number(signal_count);
+  if (!(count >= 1 && count <= 9999 && header.number(header_bytes) == 256 * (std::floor(count) + 1))) {
+    throw InputError("its header is damaged: its length does not fit its number of signals");
+  }
+  header.signals = static_cast<int>(count);
+  header.bytes.resize(256 * (header.signals + 1));
+  if (!stream.read(&header.bytes[256], 256 * header.signals)) throw InputError("it is truncated within its header");
+  for (int signal = 0; signal < header.signals; ++signal) {
+    const double length = header.number(record_samples, signal);
+    if (length >= 0 && length < 1e8 && length == std::floor(length)) continue;
+    throw InputError(fmt::format("its header is damaged: signal {} has no number of samples", signal + 1));
+  }
+  return header;
+}
+
+std::string EdfHeader::text(EdfField field, int signal) const {
+  const std::string padded = bytes.substr(place(field, signal), field.length);
+  return boost::trim_copy(padded.substr(0, padded.find('\0')));
+}
+
+double EdfHeader::number(EdfField field, int signal) const {
+  return parse_number(boost::replace_all_copy(text(field, signal), ",", "."), {}).value_or(NAN);
+}
+
+std::vector<std::int64_t> EdfHeader::record_offsets() const {
+  std::vector<std::int64_t> offsets{0};
+  for (int signal = 0; signal < signals; ++signal)
+    offsets.push_back(offsets.back() + value_bytes() * std::llround(number(record_samples, signal)));
+  return offsets;
+}
+
+std::pair<double, double> EdfHeader::gain_and_offset(int signal) const {
+  const double gain = (number(physical_max, signal) - number(physical_min, signal)) /
+                      (number(digital_max, signal) - number(digital_min, signal));
+  return {gain, number(physical_min, signal) - gain * number(digital_min, signal)};
+}
+
+std::vector<Channel> EdfHeader::channels() const {
+  const double seconds = number(record_seconds);
+  std::vector<Channel> found;
+  for (int signal = 0; signal < signals; ++signal) {
+    const double length = number(record_samples, signal);
+    Channel& channel = found.emplace_back(Channel{text(label, signal), text(unit, signal), ChannelKind::data,
+                                                  length / (seconds > 0 && std::isfinite(seconds) ? seconds : 1)});
+    // The standard asks for ASCII, but many programs write µV in Latin-1.
+    if (channel.unit.starts_with('\xB5')) channel.unit.replace(0, 1, "µ");
+    if (length == 0 || !std::isfinite(gain_and_offset(signal).second)) channel.kind = ChannelKind::dummy;
+    if (channel.name == "EDF Annotations" || channel.name == "BDF Annotations") channel.kind = ChannelKind::spacer;
+  }
+  return found;
+}
+
 namespace {
 
-// libbiosig brings a dozen libraries with it, so it is loaded only when a file needs it.
-template <class Function>
-Function* biosig_function(const char* name) {
-  static void* const library = dlopen(ICASWEEP_BIOSIG_LIBRARY, RTLD_LAZY);
-  void* function = library != nullptr ? dlsym(library, name) : nullptr;
-  if (function == nullptr) throw InputError("EDF and BDF need " ICASWEEP_BIOSIG_LIBRARY "; install libbiosig");
-  return reinterpret_cast<Function*>(function);
-}
-#define ICASWEEP_BIOSIG(name) biosig_function<decltype(name)>(#name)
-
-// libbiosig trusts the sizes in a header, and reads past its buffers if they are wrong.
-void check_edf_sizes(const std::filesystem::path& file) {
-  std::ifstream stream(file, std::ios::binary);
-  const auto field = [&](std::int64_t offset, int length) -> std::int64_t {
-    std::string text(length, '\0');
-    stream.seekg(offset).read(text.data(), length);
-    return std::strtoll(text.c_str(), nullptr, 10);
-  };
-  const int value_bytes = stream.peek() == '0' ? 2 : 3;
-  const auto size = static_cast<std::int64_t>(std::filesystem::file_size(file));
-  const std::int64_t signals = field(252, 4);
-  const std::int64_t header_bytes = field(184, 8);
-  const std::int64_t records = field(236, 8);  // -1 while a recording is under way
-  if (signals < 1 || header_bytes != 256 * (signals + 1) || header_bytes > size || records < -1) {
-    throw InputError("its header is damaged or truncated");
+// The size of the file decides, since a recorder that is not stopped properly leaves the header's count behind.
+std::int64_t count_records(const EdfHeader& header, std::int64_t file_bytes, std::vector<std::string>& notes) {
+  const std::int64_t record_bytes = std::max<std::int64_t>(1, header.record_offsets().back());
+  const auto [records, rest] = std::lldiv(file_bytes - std::ssize(header.bytes), record_bytes);
+  if (records == 0) throw InputError("it is truncated: it holds no whole record");
+  const double stated = header.number(EdfHeader::record_count);
+  if (rest != 0 || (stated != static_cast<double>(records) && stated != -1)) {
+    notes.push_back(fmt::format("its header counts {} records; the {} whole ones that it holds are read{}", stated,
+                                records, rest != 0 ? ", and a cut one at the end is left out" : ""));
   }
-  std::int64_t record_bytes = 0;
-  std::int64_t common_length = 1;
-  for (std::int64_t signal = 0; signal < signals; ++signal) {
-    const std::int64_t length = field(256 + 216 * signals + 8 * signal, 8);
-    if (length < 1) throw InputError(fmt::format("its header gives signal {} no samples", signal + 1));
-    record_bytes += length * value_bytes;
-    common_length = std::lcm(common_length, length);
-    if (common_length > 2'000'000'000) throw InputError("its header gives sample rates with no common multiple");
-  }
-  const std::int64_t present = (size - header_bytes) / record_bytes;
-  if (present < std::max<std::int64_t>(records, 1)) {
-    throw InputError(fmt::format("it is truncated: its header promises {} records, and it holds {}", records, present));
-  }
+  return records;
 }
 
-// libbiosig crashes on a start date that it cannot take apart.
-void check_edf_start_date(const std::filesystem::path& file) {
-  std::string header(256, ' ');
-  std::ifstream(file, std::ios::binary).read(header.data(), std::ssize(header));
-  const bool is_plus = header.substr(193, 3) == "DF+";
-  std::string word, date;
-  std::istringstream(header.substr(88, 80)) >> word >> date;
-  int day = 0, year = 0;
-  if (!is_plus || !word.starts_with("Startdate") || date == "X" ||
-      std::sscanf(date.c_str(), "%2d-%*3[A-Za-z]-%4d", &day, &year) == 2)
-    return;
-  throw InputError(
-      fmt::format("its header has the start date \"{}\", where EDF+ asks for X or a date like 02-MAR-2002", date));
+// In EDF+D, the annotations of each record open with its time.
+void note_gaps(const std::vector<double>& onsets, double record_seconds, std::int64_t length, Signals& signals) {
+  std::vector<std::int64_t> gaps;
+  for (std::int64_t record = 1; record < std::ssize(onsets); ++record) {
+    const double late = (onsets[record] - onsets[record - 1]) / record_seconds - 1;
+    if (std::abs(late) * static_cast<double>(length) > 0.5) gaps.push_back(record * length);
+  }
+  if (gaps.empty()) return;
+  signals.notes.push_back(fmt::format("it has {} in time, the first after sample {}; the stretches are joined",
+                                      counted(std::ssize(gaps), "gap"), count_text(gaps.front())));
 }
 
-void require_one_rate(const HDRTYPE& header, const std::vector<CHANNEL_TYPE*>& chosen, const Signals& signals) {
-  std::map<std::uint32_t, std::vector<std::string> > by_length;
-  for (std::size_t i = 0; i < chosen.size(); ++i) by_length[chosen[i]->SPR].push_back(signals.channels[i]);
-  if (by_length.size() == 1) return;
-  std::vector<std::string> groups;
-  groups.reserve(by_length.size());
-  for (const auto& [length, names] : by_length) {
-    groups.push_back(fmt::format("{:g} Hz: {}", header.SampleRate * length / header.SPR,
-                                 abridged(fmt::format("{}", fmt::join(names, ", ")), 300)));
-  }
-  throw InputError(fmt::format("its channels differ in sample rate ({}); choose channels of one rate with --channels",
-                               fmt::join(groups, "; ")));
-}
-
-// libbiosig gives the channels that are switched on, in the file's order. All records are read in one call, since
-// release 2.5 crashes on a read that starts after the first.
-Eigen::MatrixXd read_records(HDRTYPE& header, const std::vector<CHANNEL_TYPE*>& chosen) {
-  for (CHANNEL_TYPE& channel : std::span(header.CHANNEL, header.NS)) channel.OnOff = 0;
-  std::vector<int> rows;
-  for (CHANNEL_TYPE* channel : chosen) {
-    channel->OnOff = 1;
-    rows.push_back(static_cast<int>(std::ranges::count_if(chosen, [&](auto* other) { return other < channel; })));
-  }
-  header.FLAG.OVERFLOWDETECTION = 0;
-  header.FLAG.ROW_BASED_CHANNELS = 1;
-  // Otherwise each sample is repeated, up to a rate common to all the file's channels.
-  header.SPR = chosen.front()->SPR;
-  check_size(std::ssize(chosen), header.SPR * header.NRec);
-  Eigen::MatrixXd values(chosen.size(), header.SPR * header.NRec);
-  const std::size_t records = ICASWEEP_BIOSIG(sread)(values.data(), 0, header.NRec, &header);
-  if (records != static_cast<std::size_t>(header.NRec)) {
-    throw InputError(fmt::format("it cannot be read from record {} on", records + 1));
-  }
-  if (std::ranges::is_sorted(rows)) return values;
-  Eigen::VectorXd reordered;
-  for (auto sample : values.colwise()) sample = reordered = sample(rows);
-  return values;
+template <int bytes>
+double digital_value(const char* place) {
+  std::int32_t value = static_cast<signed char>(place[bytes - 1]);  // NOLINT(bugprone-signed-char-misuse): the sign
+  for (int i = bytes - 2; i >= 0; --i) value = value * 256 + static_cast<unsigned char>(place[i]);
+  return value;
 }
 
 }  // namespace
 
 Signals read_edf(const std::filesystem::path& file, const SignalChoice& choice) {
-  check_edf_sizes(file);
-  check_edf_start_date(file);
-  const std::unique_ptr<HDRTYPE, void (*)(HDRTYPE*)> header(ICASWEEP_BIOSIG(constructHDR)(0, 0),
-                                                            ICASWEEP_BIOSIG(destructHDR));
-  // An absolute path cannot be taken for a server's address.
-  ICASWEEP_BIOSIG(sopen)(std::filesystem::absolute(file).c_str(), "r", header.get());
-  if (header->AS.B4C_ERRNUM != B4C_NO_ERROR) {
-    throw InputError(fmt::format("it is damaged ({})", header->AS.B4C_ERRMSG != nullptr ? header->AS.B4C_ERRMSG : ""));
-  }
-  std::vector<CHANNEL_TYPE*> channels;
-  std::vector<std::string> names;
-  for (CHANNEL_TYPE& channel : std::span(header->CHANNEL, header->NS)) {
-    std::string label = channel.Label;
-    label.erase(label.find_last_not_of(' ') + 1);
-    if (label == "EDF Annotations" || label == "BDF Annotations") continue;
-    channels.push_back(&channel);
-    names.push_back(std::move(label));
-  }
+  std::ifstream stream(file, std::ios::binary);
+  const EdfHeader header = EdfHeader::read(stream);
+  const std::vector<Channel> channels = header.channels();
+  const std::vector<std::int64_t> offsets = header.record_offsets();
   Signals signals;
-  std::vector<CHANNEL_TYPE*> chosen;
-  for (const int place : choose_channels(distinct_names(names), choice, signals)) chosen.push_back(channels[place]);
-  require_one_rate(*header, chosen, signals);
-  const std::uint32_t length = chosen.front()->SPR;
-  if (length == 0 || header->SPR < length) throw InputError("its header is damaged");
-  const double rate = header->SampleRate * length / header->SPR;
-  if (rate > 0 && rate < HUGE_VAL) signals.sample_rate = rate;
-  signals.values = read_records(*header, chosen);
+  const std::int64_t records = count_records(header, static_cast<std::int64_t>(file_size(file)), signals.notes);
+  const std::vector<int> places = choose_channels(channels, choice, signals);
+  const double seconds = header.number(EdfHeader::record_seconds);
+  if (seconds > 0 && std::isfinite(seconds)) signals.sample_rate = channels[places[0]].rate;
+  const int width = header.value_bytes();
+  const std::int64_t length = (offsets[places[0] + 1] - offsets[places[0]]) / width;
+  check_size(std::ssize(places), records * length);
+  signals.values.resize(std::ssize(places), records * length);
+
+  std::vector<std::pair<double, double>> scales;
+  for (const int place : places) {
+    scales.push_back(channels[place].kind == ChannelKind::dummy ? std::pair(1.0, 0.0) : header.gain_and_offset(place));
+  }
+  const auto annotations = std::ranges::find(channels, ChannelKind::spacer, &Channel::kind);
+  const bool timed = annotations != channels.end() && header.text(EdfHeader::variant).find("DF+D") == 1;
+  std::vector<double> onsets;
+  std::string record(offsets.back(), '\0');
+  for (std::int64_t index = 0; index < records; ++index) {
+    if (!stream.read(record.data(), std::ssize(record)))
+      throw InputError(fmt::format("it cannot be read from record {} on", index + 1));
+    for (std::int64_t i = 0; i < length; ++i) {
+      for (std::size_t row = 0; row < places.size(); ++row) {
+        const char* place = &record[offsets[places[row]] + i * width];
+        const double digital = width == 2 ? digital_value<2>(place) : digital_value<3>(place);
+        signals.values(row, index * length + i) = digital * scales[row].first + scales[row].second;
+      }
+    }
+    if (timed) onsets.push_back(std::strtod(&record[offsets[annotations - channels.begin()]], nullptr));
+    if (choice.progress && index % 64 == 0) choice.progress(static_cast<double>(index) / static_cast<double>(records));
+  }
+  note_gaps(onsets, seconds, length, signals);
   return signals;
 }
 
 }  // namespace icasweep::recordings
-
-#endif

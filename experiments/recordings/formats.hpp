@@ -10,12 +10,27 @@ Signals read_edf(const std::filesystem::path& file, const SignalChoice& choice);
 Signals read_hdf5(const std::filesystem::path& file, const SignalChoice& choice);
 Signals read_audio(const std::filesystem::path& file, const SignalChoice& choice);
 
-// Names the nameless ch1, ch2, ... by their place, and tells equal names apart by -1, -2, ...
-std::vector<std::string> distinct_names(std::vector<std::string> names);
+// Only the first two kinds have a number for --channels.
+enum class ChannelKind : std::uint8_t {
+  data,
+  dummy,   // an EDF signal with no range
+  clock,   // times or counts
+  labels,  // words, dates, or too few numbers
+  spacer,  // holds no samples, and is not worth a note
+};
 
-// The places in `names` of the chosen channels, whose names go into `signals`. With no choice, status and annotation
-// channels are left out, and that is noted.
-std::vector<int> choose_channels(const std::vector<std::string>& names, const SignalChoice& choice, Signals& signals);
+struct Channel {
+  std::string name{};
+  std::string unit{};
+  ChannelKind kind = ChannelKind::data;
+  double rate = 0;  // in Hz, where the channels may differ in it
+};
+
+// Names the nameless ch1, ch2, ... by their number, and tells equal names apart by -1, -2, ...
+std::vector<Channel> with_distinct_names(std::vector<Channel> channels);
+
+// The places in `channels` of those to read. Fills in all that `signals` says of them, and notes what is left out.
+std::vector<int> choose_channels(std::vector<Channel> channels, const SignalChoice& choice, Signals& signals);
 
 // Refuses a recording that is past the limits.
 void check_size(std::int64_t channels, std::int64_t samples);

@@ -27,15 +27,37 @@ std::string choose_dataset(const LabelledReader& reader, const std::string& want
 }
 
 // From a list of strings beside the dataset, as xarray writes a coordinate.
-std::vector<std::string> stored_names(const LabelledReader& reader, const std::string& dataset, std::int64_t count) {
+std::vector<std::string> stored_list(const LabelledReader& reader, const std::string& dataset, std::int64_t count,
+                                     std::initializer_list<const char*> names, const std::string& otherwise) {
   const std::string group = dataset.substr(0, dataset.rfind('/') + 1);
-  for (const char* name : {"channel", "channels", "channel_names", "ch_names"}) {
+  for (const char* name : names) {
     try {
       if (reader.shape(group + name) == std::vector{count}) return reader.read_strings(group + name);
     } catch (const InputError&) {  // absent, or not text
     }
   }
-  return std::vector<std::string>(count);
+  return std::vector(count, otherwise);
+}
+
+std::vector<Channel> stored_channels(const LabelledReader& reader, const std::string& dataset, std::int64_t count) {
+  const auto names = stored_list(reader, dataset, count, {"channel", "channels", "channel_names", "ch_names"}, "");
+  const auto units =
+      stored_list(reader, dataset, count, {"unit", "units"}, reader.text_attribute(dataset, "units").value_or(""));
+  std::vector<Channel> channels(count);
+  for (std::int64_t i = 0; i < count; ++i) channels[i] = {names[i], units[i]};
+  return channels;
+}
+
+// As the CF conventions of netCDF ask. The mark of a gap may be stored in a wider type than the values.
+void unpack(const LabelledReader& reader, const std::string& dataset, Eigen::MatrixXd& stored) {
+  auto values = stored.array();
+  for (const char* name : {"_FillValue", "missing_value"}) {
+    const double gap = reader.number_attribute(dataset, name).value_or(NAN);
+    if (std::isnan(gap)) continue;
+    values = (values == gap || values == static_cast<double>(static_cast<float>(gap))).select(NAN, values);
+  }
+  if (const std::optional<double> scale = reader.number_attribute(dataset, "scale_factor")) values *= *scale;
+  if (const std::optional<double> offset = reader.number_attribute(dataset, "add_offset")) values += *offset;
 }
 
 std::optional<double> stored_rate(const LabelledReader& reader, const std::string& dataset) {
@@ -85,18 +107,18 @@ Signals read_hdf5(const std::filesystem::path& file, const SignalChoice& choice)
   }
   Signals signals;
   signals.sample_rate = stored_rate(reader, dataset);
-  const std::vector<int> chosen =
-      choose_channels(distinct_names(stored_names(reader, dataset, channels)), choice, signals);
+  const std::vector<int> chosen = choose_channels(stored_channels(reader, dataset, channels), choice, signals);
   if (shape[0] == channels) {
     read_channel_rows(reader, dataset, samples, chosen, choice, signals);
-    return signals;
+  } else {
+    signals.notes.push_back(fmt::format("{} is {} × {}, so it is read transposed, with a channel in each column",
+                                        dataset, samples, channels));
+    const auto source = [&](std::int64_t first, std::int64_t count, double* frames) {
+      reader.read(dataset, std::span(frames, count * channels), first * channels);
+    };
+    read_frames(channels, samples, source, chosen, choice, signals);
   }
-  signals.notes.push_back(fmt::format("{} is {} × {}, so it is read transposed, with a channel in each column", dataset,
-                                      samples, channels));
-  const auto source = [&](std::int64_t first, std::int64_t count, double* frames) {
-    reader.read(dataset, std::span(frames, count * channels), first * channels);
-  };
-  read_frames(channels, samples, source, chosen, choice, signals);
+  unpack(reader, dataset, signals.values);
   return signals;
 }
 

@@ -7,11 +7,60 @@
 #include <cstring>
 #include <fstream>
 
-#include "experiments/recordings/formats.hpp"
+#include "experiments/recordings/edf_header.hpp"
+#include "experiments/storage/labelled_file.hpp"
 #include "icasweep/error.hpp"
 
 namespace icasweep {
 namespace {
+
+using namespace std::string_view_literals;
+
+// libsndfile would also open MATLAB files, and guess at raw samples. The last ones are MP3.
+constexpr std::array audio_signatures{"RIFF", "RIFX", "RF64",    "riff",  "fLaC",  "FORM",     "OggS",     ".snd",
+                                      "dns.", "caff", "NIST_1A", "ID3\3", "ID3\4", "\xFF\xFB", "\xFF\xF3", "\xFF\xE3"};
+
+// A file is of this format if it has the signature and one of the endings, where those are given.
+struct ForeignFormat {
+  std::string_view name, signature, endings;
+  std::string_view way_in;  // {0} is the file, and {1} the same without its ending
+};
+
+#define ICASWEEP_BY_MNE(file) "in Python, use icasweep.mne.fit(mne.io.read_raw(\"" file "\"))"
+#define ICASWEEP_AS_ARRAY(call) \
+  "in Python, load the samples with " call ", and use icasweep.ICA().fit_transform(samples)"
+constexpr std::string_view workbook_way = "save the sheet as CSV, or " ICASWEEP_AS_ARRAY("pandas.read_excel(\"{0}\")");
+constexpr ForeignFormat foreign_formats[]{
+    {"an EEGLAB dataset", "MATLAB", ".set ", ICASWEEP_BY_MNE("{0}")},
+    {"a MATLAB 5 file", "MATLAB", "", "save it with -v7.3, or " ICASWEEP_AS_ARRAY("scipy.io.loadmat(\"{0}\")")},
+    {"a BrainVision file", "Brain Vision ", "", ICASWEEP_BY_MNE("{1}.vhdr")},
+    {"a FIF file", "\0\0\0\x64\0\0\0\x1F"sv, "", ICASWEEP_BY_MNE("{0}")},
+    {"a GDF file", "GDF ", ".gdf ", ICASWEEP_BY_MNE("{0}")},
+    {"a NumPy array", "\x93NUMPY", "", ICASWEEP_AS_ARRAY("numpy.load(\"{0}\")")},
+    {"a NumPy archive", "PK\3\4", ".npz ", ICASWEEP_AS_ARRAY("numpy.load(\"{0}\")")},
+    {"a netCDF 3 file", "CDF", ".nc .cdf ", ICASWEEP_AS_ARRAY("xarray.open_dataset(\"{0}\")")},
+    {"a workbook", "PK\3\4", ".xlsx .xlsm .ods ", workbook_way},
+    {"a workbook", "\xD0\xCF\x11\xE0", "", workbook_way},
+    {"a zip archive", "PK\3\4", "", "unpack it first"},
+    {"a gzip archive", "\x1F\x8B\x08", "", "unpack it first"},
+    {"UTF-16 text", "\xFF\xFE", ".csv .tsv .txt ", "save it as UTF-8"},
+    {"an EEGLAB dataset", "", ".fdt ", ICASWEEP_BY_MNE("{1}.set")},
+    {"a BrainVision file", "", ".vhdr .vmrk .eeg ", ICASWEEP_BY_MNE("{1}.vhdr")},
+    {"a WFDB record", "", ".hea .dat ", ICASWEEP_AS_ARRAY("wfdb.rdsamp(\"{1}\")")}};
+
+void refuse_foreign_format(const std::filesystem::path& file, std::string_view start, bool is_text) {
+  const std::string ending = recordings::lower_case(file.extension().string()) + " ";
+  const std::string stem = std::filesystem::path(file).replace_extension().string();
+  // These two endings are given to tables and to other raw samples too.
+  if ((ending == ".dat " && (is_text || !std::filesystem::exists(stem + ".hea"))) || (ending == ".eeg " && is_text))
+    return;
+  for (const ForeignFormat& format : foreign_formats) {
+    if (!start.starts_with(format.signature)) continue;
+    if (!format.endings.empty() && (ending == " " || format.endings.find(ending) == std::string_view::npos)) continue;
+    throw InputError(fmt::format("it is {}, which this command does not read; {}", format.name,
+                                 fmt::format(fmt::runtime(format.way_in), file.string(), stem)));
+  }
+}
 
 std::string first_bytes(const std::filesystem::path& file) {
   std::error_code error;
@@ -28,45 +77,29 @@ std::string first_bytes(const std::filesystem::path& file) {
 
 Signals read_any_format(const std::filesystem::path& file, const SignalChoice& choice) {
   const std::string start = first_bytes(file);
-  // MATLAB puts 512 bytes of its own before the HDF5 signature.
-  const std::size_t signature = start.find("\x89HDF\r\n");
-  if (signature == 0 || signature == 512) return recordings::read_hdf5(file, choice);
+  if (is_hdf5_file(file)) return recordings::read_hdf5(file, choice);
   if (!choice.dataset.empty()) throw InputError("it is not an HDF5 file, so it has no dataset to choose");
-  // Aligned text may begin as EDF does, but has a line break within EDF's 256 bytes or lacks its start date.
-  const bool edf = start.starts_with("0       ") && start.find_first_of("\r\n") >= 256 && start.size() > 256 &&
-                   start[173] == start[170] && start[170] != ' ';
-  if (edf || start.starts_with("\377BIOSEMI")) return recordings::read_edf(file, choice);
-  if (start.find('\0') != std::string::npos) return recordings::read_audio(file, choice);
-  return recordings::read_text(file, choice);
-}
-
-void require_finite(const Signals& signals) {
-  // x × 0 is NaN unless x is finite, and a sum is much quicker than a search.
-  if ((signals.values.array() * 0).sum() == 0) return;
-  const std::span values(signals.values.data(), signals.values.size());
-  const auto place = std::ranges::find_if(values, [](double value) { return !std::isfinite(value); }) - values.begin();
-  throw InputError(fmt::format("channel {}, sample {} is {}; fill or cut the gap, or leave the channel out",
-                               signals.channels[place % signals.values.rows()], place / signals.values.rows() + 1,
-                               std::isnan(values[place]) ? "NaN" : "infinite"));
+  if (recordings::EdfHeader::begins(start)) return recordings::read_edf(file, choice);
+  const bool is_text = std::ranges::none_of(start, [](unsigned char byte) { return byte < '\t'; });
+  if (!is_text && std::ranges::any_of(audio_signatures, [&](const char* first) { return start.starts_with(first); }))
+    return recordings::read_audio(file, choice);
+  refuse_foreign_format(file, start, is_text);
+  if (is_text) return recordings::read_text(file, choice);
+  throw InputError("its format is not recognised; use UTF-8 text, WAV, FLAC, EDF, BDF or HDF5");
 }
 
 }  // namespace
 
 std::string recording_formats() {
-  std::string formats = "text, HDF5";
-#ifdef ICASWEEP_HAS_SNDFILE
-  formats += ", WAV, FLAC";
-#endif
-#ifdef ICASWEEP_BIOSIG_LIBRARY
-  formats += ", EDF, BDF";
-#endif
-  return formats;
+  return has_audio_support() ? "text, HDF5, EDF, BDF, WAV, FLAC" : "text, HDF5, EDF, BDF";
 }
 
 Signals read_signals(const std::filesystem::path& file, const SignalChoice& choice) {
   try {
     Signals signals = read_any_format(file, choice);
-    require_finite(signals);
+    auto values = signals.values.array();
+    // x × 0 is NaN unless x is finite, and a sum is much quicker than a search.
+    if ((values * 0).sum() != 0) values = values.isFinite().select(values, NAN);
     return signals;
   } catch (const InputError& error) {
     if (std::string_view(error.what()).starts_with(file.string())) throw;

@@ -18,10 +18,14 @@ inline constexpr std::int64_t recording_samples = 2'000'000'000;
 }  // namespace limits
 
 struct Signals {
-  std::vector<std::string> channels;  // distinct names
+  std::vector<std::string> channels;  // distinct names, in UTF-8
+  std::vector<std::string> units;     // one for each channel, and empty where it is not known
   std::optional<double> sample_rate;  // in Hz, if the file gives it
-  Eigen::MatrixXd values;             // channels × samples, all finite, in the file's own units
+  Eigen::MatrixXd values;             // channels × samples, in the file's own units; finite, or NaN where missing
   std::vector<std::string> notes;     // for the user: what was left out, or read in a way that they may not expect
+  // Unless SignalChoice::keeps_others is set, these are every row, and none.
+  std::vector<int> chosen_rows;  // in the order of the choice
+  std::vector<int> clock_rows;   // times and counts, which may be nameless
 };
 
 struct SignalChoice {
@@ -31,6 +35,8 @@ struct SignalChoice {
   std::string dataset{};
   // Of a text file, '.' or ','; needed only if its numbers could be read either way.
   std::optional<char> decimal_mark{};
+  // Also gives the other channels and columns of numbers that have the same rate, all in the file's order.
+  bool keeps_others = false;
   // Is told now and then what share of the file has been read.
   std::function<void(double)> progress{};
 };
@@ -41,14 +47,15 @@ std::string recording_formats();
 // Throws InputError, which names the file, the place and the cause.
 Signals read_signals(const std::filesystem::path& file, const SignalChoice& choice = {});
 
-// Throws InputError, with the way to enable it, if this build has no libsndfile.
+// Whether this build has libsndfile. The second throws InputError if not, with the way to enable it.
+bool has_audio_support();
 void require_audio_support();
 
-// Writes one signal as a WAV file of 32-bit floats, scaled so that its peak is just below full scale.
-void write_wav(const std::filesystem::path& file,
-               const Eigen::Ref<const Eigen::RowVectorXd, 0, Eigen::InnerStride<>>& signal, double sample_rate);
+// Writes channels × samples as 32-bit floats, with 0 for a missing value. `software` marks the file as ours.
+void write_wav(const std::filesystem::path& file, const Eigen::MatrixXd& values, double sample_rate,
+               const std::string& software);
 
-// Whether write_wav() made this file.
-bool is_our_wav(const std::filesystem::path& file);
+// Whether write_wav() made this file with that mark.
+bool is_wav_by(const std::filesystem::path& file, const std::string& software);
 
 }  // namespace icasweep

@@ -21,8 +21,28 @@ constexpr std::int64_t most_held_out = 8192;
 constexpr std::int64_t held_out_one_in = 5;
 constexpr std::int64_t held_out_unit = held_out_block * SampleSet::held_out_groups;
 
+void leave_out_missing(Signals& signals, const std::filesystem::path& file) {
+  if (!signals.values.hasNaN()) return;
+  Eigen::Index worst = 0;
+  const Eigen::Index most = signals.values.array().isNaN().rowwise().count().maxCoeff(&worst);
+  const std::string cause = fmt::format("channel {} lacks {}", signals.channels[worst], count_text(most));
+  const Eigen::Index samples = signals.values.cols();
+  Eigen::Index kept = 0;
+  for (const auto& sample : signals.values.colwise()) {
+    if (!sample.hasNaN()) signals.values.col(kept++) = sample;
+  }
+  if (kept == 0) {
+    throw InputError(fmt::format("{}: every sample has a missing value ({}); choose the other channels with channels",
+                                 file.string(), cause));
+  }
+  signals.values.conservativeResize(Eigen::NoChange, kept);
+  signals.notes.push_back(fmt::format("samples with a missing value are left out: {} of {} ({})",
+                                      count_text(samples - kept), count_text(samples), cause));
+}
+
 Signals read_noted(const ChosenRecording& recording, std::vector<std::string>& notes) {
   Signals signals = read_signals(recording.file, recording.choice);
+  leave_out_missing(signals, recording.file);
   for (const std::string& note : signals.notes) notes.push_back(recording.file.filename().string() + ": " + note);
   return signals;
 }

@@ -12,7 +12,6 @@
 namespace icasweep::recordings {
 namespace {
 
-constexpr std::size_t longest_line = 1 << 30;
 constexpr std::size_t longest_number = 400;
 
 bool is_blank(char letter) { return letter == ' ' || letter == '\t'; }
@@ -94,49 +93,37 @@ std::optional<double> respelt_number(std::string_view cell, NumberStyle style) {
 }
 
 bool means_missing(std::string_view cell) {
-  constexpr std::array<std::string_view, 15> words{"NA",    "N/A",     "n/a",   "#N/A",   "<NA>",
-                                                   "null",  "NULL",    "None",  "#NV",    "#DIV/0!",
-                                                   "#NUM!", "#VALUE!", "#REF!", "#NAME?", "?"};
+  constexpr std::array words{"NA",   "N/A",  "n/a", "na",  "n.a.",    "#N/A",  "<NA>",    "NaT",   "null",   "NULL",
+                             "Null", "None", "\\N", "#NV", "#DIV/0!", "#NUM!", "#VALUE!", "#REF!", "#NAME?", "?"};
   return std::ranges::find(words, cell) != words.end();
 }
 
 }  // namespace
 
-LineReader::LineReader(const std::filesystem::path& file)
-    : stream_(file, std::ios::binary), size_(std::filesystem::file_size(file)), buffer_(1 << 16, '\0') {
-  refill();
-  if (constexpr std::string_view mark = "\xEF\xBB\xBF"; unread_.starts_with(mark)) unread_.remove_prefix(mark.size());
-}
-
-bool LineReader::refill() {
-  const std::size_t kept = unread_.size();
-  std::char_traits<char>::move(buffer_.data(), unread_.data(), kept);
-  if (kept >= longest_line) throw InputError(fmt::format("line {} is longer than 1 GB", number_ + 1));
-  if (kept == buffer_.size()) buffer_.resize(2 * kept);
-  const std::size_t added = stream_.read(&buffer_[kept], static_cast<std::streamsize>(buffer_.size() - kept)).gcount();
-  if (stream_.bad()) throw InputError(fmt::format("it cannot be read past line {}", number_));
-  unread_ = {buffer_.data(), kept + added};
-  bytes_read_ += added;
-  return added > 0;
+LineReader::LineReader(std::istream& text) : text_(text) {
+  text.clear();
+  text.seekg(0);
 }
 
 std::optional<std::string_view> LineReader::next() {
   for (;;) {
-    to_line_feed_ = std::min(unread_.find('\n', to_line_feed_), unread_.size());
-    const std::size_t end = std::min(unread_.substr(0, to_line_feed_).find('\r'), to_line_feed_);
-    if (end == unread_.size() && refill()) continue;
-    if (unread_.empty()) return std::nullopt;
-    const std::string_view line = unread_.substr(0, end);
-    if (!(after_return_ && unread_.front() == '\n')) ++number_;
-    after_return_ = end < to_line_feed_;
-    to_line_feed_ -= std::min(end + 1, to_line_feed_);
-    unread_.remove_prefix(std::min(end + 1, unread_.size()));
+    if (unread_.empty()) {
+      if (std::getline(text_, buffer_).bad()) throw InputError(fmt::format("it cannot be read past line {}", number_));
+      if (text_.fail()) return std::nullopt;
+      unread_ = buffer_;
+      if (number_ == 0 && unread_.starts_with("\uFEFF")) unread_.remove_prefix(3);
+    }
+    const std::string_view line = unread_.substr(0, unread_.find('\r'));
+    unread_.remove_prefix(std::min(line.size() + 1, unread_.size()));
+    ++number_;
     if (line.find_first_not_of(" \t,;|\"\x1A") != std::string_view::npos) return line;
   }
 }
 
-void split_cells(std::string_view line, char separator, std::vector<std::string_view>& cells) {
+std::size_t split_cells(std::string_view line, char separator, Cells& cells) {
   cells.clear();
+  // MATLAB ends a row with a semicolon.
+  if (separator != ';' && line.ends_with(';')) line.remove_suffix(1);
   for (std::size_t start = 0; start < line.size();) {
     while (start < line.size() && (line[start] == ' ' || (line[start] == '\t' && separator != '\t'))) ++start;
     const std::size_t quoted_to = start < line.size() && line[start] == '"' ? end_of_quotes(line, start) : start;
@@ -147,7 +134,9 @@ void split_cells(std::string_view line, char separator, std::vector<std::string_
     cells.push_back(cell);
     start = end + 1;
   }
+  const std::size_t fields = cells.size() + (line.ends_with(separator) ? 1 : 0);
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  return separator == ' ' ? cells.size() : fields;
 }
 
 std::optional<double> parse_number(std::string_view cell, NumberStyle style) {
@@ -157,6 +146,29 @@ std::optional<double> parse_number(std::string_view cell, NumberStyle style) {
   if (const std::optional<double> number = respelt_number(cell, style)) return number;
   if (means_missing(cell)) return std::numeric_limits<double>::quiet_NaN();
   return std::nullopt;
+}
+
+bool is_any_number(std::string_view cell) { return parse_number(cell, {'.', true}) || parse_number(cell, {',', true}); }
+
+bool is_remark(std::string_view line, char separator) {
+  const std::size_t start = line.find_first_not_of(" \t");
+  if (line.find_first_of("#%", start) != start && !line.substr(start).starts_with("//")) return false;
+  Cells cells;
+  split_cells(line, separator, cells);
+  if (cells.empty()) return true;
+  const bool overflow = cells.front().starts_with("###") && cells.size() > 1 && is_any_number(cells[1]);
+  return !overflow && !is_any_number(cells.front());
+}
+
+bool is_date(std::string_view cell) {
+  const auto digit_at = [&](std::size_t place) { return place < cell.size() && is_digit(cell[place]); };
+  if (!digit_at(0)) return false;
+  if (const std::size_t colon = cell.find(':'); colon != std::string_view::npos)
+    return digit_at(colon - 1) && digit_at(colon + 1);
+  const std::size_t mark = cell.find_first_not_of("0123456789");
+  return mark <= 4 && std::string_view("-/. ").find(cell[mark]) != std::string_view::npos &&
+         std::ranges::count(cell, cell[mark]) == 2 && digit_at(cell.size() - 1) &&
+         cell.size() - cell.rfind(cell[mark]) != 4 && cell.find(',') == std::string_view::npos;
 }
 
 }  // namespace icasweep::recordings

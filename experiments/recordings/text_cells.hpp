@@ -1,8 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
-#include <fstream>
+#include <istream>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,31 +10,27 @@
 // The lines, cells and numbers of delimited text.
 namespace icasweep::recordings {
 
-// Gives a file's lines, however they end, without holding the whole file.
+// Gives the lines of a text from its start, however they end.
 class LineReader {
  public:
-  explicit LineReader(const std::filesystem::path& file);
+  explicit LineReader(std::istream& text);
 
   // The next line that holds more than separators. It is valid until the next call.
   std::optional<std::string_view> next();
   std::int64_t number() const { return number_; }  // of that line, from 1
-  double share_read() const { return static_cast<double>(bytes_read_) / static_cast<double>(size_); }
 
  private:
-  bool refill();
-
-  std::ifstream stream_;
-  std::uintmax_t size_;
-  std::uintmax_t bytes_read_ = 0;
-  std::string buffer_;
+  std::istream& text_;
+  std::string buffer_;  // up to a line feed
   std::string_view unread_;
-  std::size_t to_line_feed_ = 0;  // a stretch at the start of `unread_` that is known to hold none
-  bool after_return_ = false;
   std::int64_t number_ = 0;
 };
 
-// Cells lose their padding and outer quotes, and empty ones at the end are dropped. ' ' stands for any run of blanks.
-void split_cells(std::string_view line, char separator, std::vector<std::string_view>& cells);
+using Cells = std::vector<std::string_view>;
+
+// Cells lose their padding and outer quotes. Empty ones at the end are dropped, but are in the count that is returned.
+// ' ' stands for any run of blanks.
+std::size_t split_cells(std::string_view line, char separator, Cells& cells);
 
 struct NumberStyle {
   char decimal_mark = '.';
@@ -45,5 +40,12 @@ struct NumberStyle {
 
 // NaN for the spellings of a missing value; nothing if the cell is no number in this style.
 std::optional<double> parse_number(std::string_view cell, NumberStyle style);
+bool is_any_number(std::string_view cell);  // in either style
+
+// Whether the line is a remark. A spreadsheet's #N/A or #### at the start of a row of numbers is not.
+bool is_remark(std::string_view line, char separator);
+
+// Such as 2024-03-01, 1.3.2024, 01-Mar-2024 or 10:15:00.
+bool is_date(std::string_view cell);
 
 }  // namespace icasweep::recordings

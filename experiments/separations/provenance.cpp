@@ -15,16 +15,15 @@ constexpr double source_tolerance = 1e-5;
 // Whatever the options, a source is a weighted sum of the channels, plus a constant.
 class ChannelSpan {
  public:
-  explicit ChannelSpan(const Eigen::MatrixXd& channels) : samples_(channels.cols()) {
-    channels_.compute(standardised(channels(Eigen::all, Eigen::seq(0, Eigen::last, stride())).transpose()));
-  }
+  explicit ChannelSpan(const Eigen::MatrixXd& channels) : samples_(channels.cols()), channels_(thinned(channels)) {}
 
-  bool holds_wav(const std::filesystem::path& file) const {
+  // A WAV file has 0 for a missing value.
+  bool holds_wav(const std::filesystem::path& file) {
     const Eigen::MatrixXd source = read_signals(file).values;
-    return source.cols() == samples_ && holds(source(Eigen::all, Eigen::seq(0, Eigen::last, stride())).transpose());
+    return source.cols() == samples_ && holds(thinned((source.array() == 0).select(NAN, source)));
   }
 
-  bool holds_csv(const std::filesystem::path& file) const {
+  bool holds_csv(const std::filesystem::path& file) {
     std::ifstream table(file);
     std::string line;
     std::getline(table, line);
@@ -42,6 +41,18 @@ class ChannelSpan {
   // Four samples for each of the most channels that a recording may have are enough to judge by.
   std::int64_t stride() const { return std::max<std::int64_t>(1, samples_ / 4096); }
 
+  Eigen::MatrixXd thinned(const Eigen::MatrixXd& signals) const {
+    return signals(Eigen::all, Eigen::seq(0, Eigen::last, stride())).transpose();
+  }
+
+  static std::vector<Eigen::Index> complete_columns(const Eigen::MatrixXd& values) {
+    std::vector<Eigen::Index> columns;
+    for (Eigen::Index i = 0; i < values.cols(); ++i) {
+      if (values.col(i).allFinite()) columns.push_back(i);
+    }
+    return columns;
+  }
+
   static Eigen::MatrixXd standardised(Eigen::MatrixXd columns) {
     for (auto column : columns.colwise()) {
       column.array() -= column.mean();
@@ -50,33 +61,48 @@ class ChannelSpan {
     return columns;
   }
 
-  bool holds(const Eigen::MatrixXd& sources) const {
-    const Eigen::MatrixXd rotated = channels_.householderQ().transpose() * standardised(sources);
-    return rotated.bottomRows(rotated.rows() - channels_.rank()).norm() < source_tolerance;
+  // A channel that is missing where the sources are known can have had no part in them.
+  bool holds(const Eigen::MatrixXd& sources) {
+    if (const std::vector<Eigen::Index> known = complete_columns(sources.transpose()); known != known_) {
+      const Eigen::MatrixXd channels = channels_(known, Eigen::all);
+      const std::vector<Eigen::Index> complete = complete_columns(channels);
+      if (known.empty() || complete.empty()) return false;
+      span_.compute(standardised(channels(Eigen::all, complete)));
+      known_ = known;
+    }
+    if (known_.empty()) return false;
+    const Eigen::MatrixXd rotated = span_.householderQ().transpose() * standardised(sources(known_, Eigen::all));
+    return rotated.bottomRows(rotated.rows() - span_.rank()).norm() < source_tolerance;
   }
 
   std::int64_t samples_;
-  Eigen::ColPivHouseholderQR<Eigen::MatrixXd> channels_;  // of every stride()-th sample, with a column for each channel
+  Eigen::MatrixXd channels_;         // every stride()-th sample, with a column for each channel
+  std::vector<Eigen::Index> known_;  // the rows of those that `span_` was made of
+  Eigen::ColPivHouseholderQR<Eigen::MatrixXd> span_;
 };
 
-// Whether the file's own unmixing makes its first source from these channels.
-bool separates(const LabelledReader& file, const Eigen::MatrixXd& channels) {
-  if (file.shape("mean") != std::vector{channels.rows()} || file.shape("sample") != std::vector{channels.cols()}) {
+}  // namespace
+
+bool separates(const LabelledReader& separation, const Eigen::MatrixXd& channels) {
+  if (separation.shape("mean") != std::vector{channels.rows()} ||
+      separation.shape("sample") != std::vector{channels.cols()}) {
     return false;
   }
   const auto first_row = [&](const std::string& name, Eigen::Index length) {
-    Eigen::VectorXd row(length);
-    file.read<double>(name, std::span(row.data(), length));
+    Eigen::ArrayXd row(length);
+    separation.read<double>(name, std::span(row.data(), length));
     return row;
   };
-  const Eigen::VectorXd weights = first_row("unmixing", channels.rows());
-  const Eigen::VectorXd mean = first_row("mean", channels.rows());
-  Eigen::VectorXd error = first_row("sources", channels.cols());
-  for (Eigen::Index i = 0; i < error.size(); ++i) error[i] -= weights.dot(channels.col(i) - mean);
-  return (error.array().abs() < source_tolerance).all();
+  const Eigen::ArrayXd weights = first_row("unmixing", channels.rows());
+  const Eigen::ArrayXd mean = first_row("mean", channels.rows());
+  const Eigen::ArrayXd source = first_row("sources", channels.cols());
+  for (Eigen::Index i = 0; i < source.size(); ++i) {
+    // A channel with no weight may be missing.
+    const double made = (weights == 0).select(0, weights * (channels.col(i).array() - mean)).sum();
+    if (!std::isnan(source[i]) && !(std::abs(source[i] - made) < source_tolerance)) return false;
+  }
+  return !source.isNaN().all();
 }
-
-}  // namespace
 
 void require_same_recording(const SeparationOutputs& outputs, const std::filesystem::path& recording,
                             SignalChoice choice, const Signals& signals) {

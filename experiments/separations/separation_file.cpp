@@ -78,6 +78,13 @@ void add_attributes(LabelledWriter& file, const SeparatedSignals& result, const 
       {"warnings", lines(record.findings.warnings)}};
   for (const auto& [name, value] : attributes) file.set_attribute(whole_file, name, value);
   if (record.sample_rate) file.set_attribute(whole_file, "sample_rate", *record.sample_rate);
+  const std::initializer_list<std::pair<const char*, std::string>> origin{
+      {"recording_path", record.recording_path.string()},
+      {"recording_dataset", record.choice.dataset},
+      {"recording_decimal", record.choice.decimal_mark ? std::string{*record.choice.decimal_mark} : ""}};
+  for (const auto& [name, text] : origin) {
+    if (!text.empty()) file.set_attribute(whole_file, name, as_utf8(text));
+  }
 }
 
 }  // namespace
@@ -91,6 +98,9 @@ void write_separation(LabelledWriter& file, const SeparatedSignals& result, cons
   file.add_coordinate<std::int64_t>("component", numbers);
   file.add_coordinate("channel", channels);
   file.add_dimension("sample", result.sources.cols());
+  file.add_strings("unit", "channel", record.units.empty() ? std::vector<std::string>(channels.size()) : record.units);
+  file.set_attribute("unit", "long_name",
+                     std::string("of the channel, and so of its mean and mixing; empty if unknown"));
 
   add_sources(file, result.sources);
   add_array(file, "unmixing", {"component", "channel"}, result.unmixing, "makes the sources from the centred channels");

@@ -9,13 +9,17 @@
 
 namespace icasweep {
 
-inline const FileKind separation_kind{
-    "separation",
-    {"sources", "unmixing", "mixing", "mean", "variance_share", "kurtosis", "scale", "sign", "kappa", "stable",
-     "passes", "window", "gradient", "contrast"},
-    {"component", "channel", "sample", "checkpoint", "@format_version", "@build", "@recording", "@parameters", "@seed",
-     "@tolerance", "@rank", "@converged", "@ending", "@final_gradient", "@iterations", "@restarts", "@notes",
-     "@warnings", "@sample_rate"}};
+inline const FileKind separation_kind{"separation",
+                                      {"sources", "unmixing", "mixing", "mean", "variance_share", "kurtosis", "scale",
+                                       "sign", "kappa", "stable", "passes", "window", "gradient", "contrast", "unit"},
+                                      {"component",         "channel",         "sample",
+                                       "checkpoint",        "@format_version", "@build",
+                                       "@recording",        "@parameters",     "@seed",
+                                       "@tolerance",        "@rank",           "@converged",
+                                       "@ending",           "@final_gradient", "@iterations",
+                                       "@restarts",         "@notes",          "@warnings",
+                                       "@sample_rate",      "@recording_path", "@recording_dataset",
+                                       "@recording_decimal"}};
 inline constexpr std::int64_t separation_format_version = 1;
 
 // A separation in words.
@@ -33,6 +37,10 @@ struct SeparationRecord {
   std::optional<double> sample_rate;
   std::string parameters_json;
   SeparationFindings findings;
+  std::vector<std::string> units{};  // one for each channel, or none
+  // For reading the recording again: the way to it from the separation's folder, and its dataset and decimal mark.
+  std::filesystem::path recording_path{};
+  SignalChoice choice{};
 };
 
 // Leaves the file to be published.
@@ -45,6 +53,9 @@ struct SeparationOutputs {
   std::filesystem::path csv;
   std::vector<std::filesystem::path> wavs;
 };
+
+// Whether the separation's own unmixing makes its first source from these channels.
+bool separates(const LabelledReader& separation, const Eigen::MatrixXd& channels);
 
 // Throws InputError unless the sources in each file were made from this recording, with whatever options. Their numbers
 // decide, since a table has no place for a label, and since names are used again. `signals` were read with `choice`.

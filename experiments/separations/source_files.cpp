@@ -13,6 +13,8 @@
 namespace icasweep {
 namespace {
 
+const std::string source_software = "icasweep";
+
 std::filesystem::path wav_path(const std::filesystem::path& folder, std::int64_t component) {
   return folder / fmt::format("component_{}.wav", component + 1);
 }
@@ -62,12 +64,12 @@ WavFolder::WavFolder(std::filesystem::path folder, std::filesystem::path recordi
 
 void WavFolder::claim(std::int64_t sources) {
   const auto objection = [&](const std::filesystem::path& file) {
-    return is_our_wav(file) && !equivalent(file, recording_) ? "" : "is not an earlier source";
+    return is_wav_by(file, source_software) && !equivalent(file, recording_) ? "" : "is not an earlier source";
   };
   const auto lock = std::make_shared<WriterLock>(wav_path(folder_, 0));
   for (std::int64_t k = 0; k < limits::dimension; ++k) {
     const std::filesystem::path file = wav_path(folder_, k);
-    if (k >= sources && !(holds_data(file) && is_our_wav(file))) continue;
+    if (k >= sources && !(holds_data(file) && is_wav_by(file, source_software))) continue;
     // Replacing or removing what a link leads to would reach outside the folder.
     if (is_symlink(file)) refuse_to_replace(file, "is a link");
     outputs_.emplace_back(file, permissions_, objection, lock);
@@ -88,8 +90,11 @@ void WavFolder::write(const Eigen::MatrixXd& sources, double sample_rate) {
       if (holds_data(file)) refuse_to_replace(file, "was made during the separation");
     }
   }
-  for (; written_ < sources.rows(); ++written_)
-    write_wav(outputs_.at(written_).draft(), sources.row(written_), sample_rate);
+  for (; written_ < sources.rows(); ++written_) {
+    const auto source = sources.row(written_);
+    const double peak = source.cwiseAbs().maxCoeff<Eigen::PropagateNumbers>();
+    write_wav(outputs_.at(written_).draft(), source * (0.99 / peak), sample_rate, source_software);
+  }
 }
 
 void WavFolder::publish() {

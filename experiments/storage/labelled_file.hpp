@@ -81,6 +81,9 @@ class LabelledWriter {
   std::unique_ptr<File> file_;
 };
 
+// Whether the file is HDF5, with or without a user block at its start.
+bool is_hdf5_file(const std::filesystem::path& file);
+
 // Reads any HDF5 file, and takes no lock on it. Faults of the file are thrown as InputError.
 class LabelledReader {
  public:

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstring>
 #include <map>
 #include <numeric>
@@ -96,7 +97,28 @@ std::vector<std::string> attribute_names(hid_t file, const std::string& owner) {
   return {found.begin(), found.end()};
 }
 
+// The name of a filter that the dataset needs and this HDF5 lacks, if there is one.
+std::optional<std::string> missing_filter(hid_t dataset) {
+  const Handle properties(H5Dget_create_plist(dataset));
+  for (int i = 0; i < H5Pget_nfilters(properties); ++i) {
+    std::array<char, 64> name{};
+    const H5Z_filter_t filter =
+        H5Pget_filter2(properties, i, nullptr, nullptr, nullptr, name.size() - 1, name.data(), nullptr);
+    if (H5Zfilter_avail(filter) <= 0) return name[0] != '\0' ? name.data() : std::to_string(filter);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
+
+bool is_hdf5_file(const std::filesystem::path& file) {
+  const Handle access = hdf5::file_access();
+#if H5_VERSION_GE(1, 12, 0)
+  return H5Fis_accessible(file.c_str(), access) > 0;
+#else
+  return H5Fis_hdf5(file.c_str()) > 0;
+#endif
+}
 
 struct LabelledReader::File {
   struct Variable {
@@ -127,6 +149,13 @@ struct LabelledReader::File {
     try {
       return action();
     } catch (const hdf5::Failure& failure) {
+      const auto opened = variables.find(name);
+      if (const auto filter = opened != variables.end() ? missing_filter(opened->second.dataset) : std::nullopt) {
+        throw InputError(
+            fmt::format("{}: {} is packed with the filter {}, which this HDF5 library lacks; save it with "
+                        "gzip or no compression, or name the folder of that filter's plug-in in HDF5_PLUGIN_PATH",
+                        path.string(), name, *filter));
+      }
       throw InputError(fmt::format("{} seems damaged: cannot read {} ({})", path.string(), name, failure.what()));
     }
   }

@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <memory>
 
@@ -42,6 +44,15 @@ class StageLog {
   double next_time_ = 0;
 };
 
+// Of many, the first and the last ones, since a column that is no signal is most often at an end.
+std::string channel_list(std::vector<std::string> names) {
+  constexpr std::ptrdiff_t at_each_end = 12;
+  if (const std::ptrdiff_t hidden = std::ssize(names) - 2 * at_each_end; hidden > at_each_end) {
+    *names.erase(names.begin() + at_each_end, names.end() - at_each_end - 1) = fmt::format("({} more)", hidden);
+  }
+  return fmt::to_string(fmt::join(names, ", "));
+}
+
 void separate_and_tell(SeparateRequest request) {
   StageLog log;
   request.choice.progress = [&](double share) { log.show("reading", ": " + percent_text(share)); };
@@ -52,10 +63,10 @@ void separate_and_tell(SeparateRequest request) {
   for (const std::string& note : record.findings.notes) tell("note: " + note);
   for (const std::string& warning : record.findings.warnings) tell("warning: " + warning);
   if (result.ending != Ending::converged) tell("warning: the separation has not converged");
-  fmt::print(request.csv == "-" ? stderr : stdout, "{} from {} and {} (rank {}), in {}\n{}\n",
+  fmt::print(request.csv == "-" ? stderr : stdout, "{} from {} and {} (rank {}), in {}\n{}\nChannels: {}\n",
              counted(result.sources.rows(), "component"), counted(std::ssize(record.channels), "channel"),
              counted(result.sources.cols(), "sample"), result.whitening.rank, request.output.string(),
-             record.findings.ending);
+             record.findings.ending, channel_list(record.channels));
 }
 
 }  // namespace

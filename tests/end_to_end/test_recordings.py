@@ -2,12 +2,15 @@
 
 import ctypes
 import ctypes.util
+import gzip
+import zipfile
 
 import h5py
 import numpy as np
 import pytest
-from recordings import needs_format, refusal, separate
-from scipy.io import wavfile
+import xarray
+from recordings import annotations, needs_format, prepared_samples, refusal, separate, write_edf, write_hdf5
+from scipy.io import savemat, wavfile
 
 # Three decimals, and values on both sides of 1,000: the spelling that is easiest to misread.
 VALUES = np.round(700 * np.random.default_rng(0).laplace(size=(3, 300)), 3)
@@ -69,6 +72,10 @@ NAMED = {
         "stage,Status,Fz,Cz,Pz",
         *rows(before=lambda i: f"resting with both eyes closed in the dark and quiet room,{i % 7 // 6},"),
     ],
+    "wrapping counter": ["Packet,Fz,Cz,Pz", *rows(before=lambda i: f"{(i + i // 50) % 16},")],
+    "jittered time": ["Zeit,Fz,Cz,Pz", *rows(before=lambda i: f"{i / 250 + i * i % 7 / 2500:.5f},")],
+    "numbered markers": ["Marker0,Event 2,Fz,Cz,Pz", *rows(before=lambda i: f"{i % 7 // 6},{i % 11 // 9},")],
+    "sparse codes": ["code,Fz,Cz,Pz", *rows(before=lambda i: "7," if i == 280 else ",")],
     "a channel in each row": [
         ",".join([name, *map(repr, row.tolist())]) for name, row in zip(NAMES, VALUES, strict=True)
     ],
@@ -77,6 +84,8 @@ NAMELESS = {
     "bare": rows(),
     "title": ["My recording", *rows("\t")],
     "time": rows(before=lambda i: f"{i / 256:.3f},"),
+    "time last": [f"{row},{i / 300:.3f}" for i, row in enumerate(rows())],
+    "counter and stamps": [f"{i % 64},{row},{1_700_000_000_000 + 4 * i + i * i % 3}" for i, row in enumerate(rows())],
 }
 
 
@@ -112,19 +121,18 @@ def test_lines_are_counted_across_the_readers_blocks(tmp_path, end):
 @pytest.mark.parametrize(
     ("lines", "message"),
     [
-        (replaced(CLEAN, 1, "1.5,,3"), "channel Cz, sample 1 (line 2, column 2) is missing"),
-        (replaced(CLEAN, 1, "NA,NA,NA"), 'channel Fz, sample 1 (line 2, column 1) is "NA"'),
-        (replaced(CLEAN, 7, "1.5,2"), "channel Pz, sample 7"),
-        (replaced(CLEAN, 7, "#N/A,2,3"), "channel Fz, sample 7"),
+        (replaced(CLEAN, 1, "1.5,x,3"), 'channel Cz, sample 1 (line 2, column 2) is "x"'),
+        (replaced(CLEAN, 7, "1.5,2"), "channel Pz, sample 7 (line 8, column 3) is past the end of its line"),
         (replaced(CLEAN, 7, "####,2,3"), "channel Fz, sample 7"),
-        (replaced(CLEAN, 250, "1,nan,3"), "channel Cz, sample 250"),
+        (["[Channels]", *(f"Ch{i}={row}" for i, row in enumerate(rows()))], "list of settings"),
+        (["[Gains]", *(f"gain{i} = {row}" for i, row in enumerate(rows(" ")))], "list of settings"),
         (replaced(CLEAN, 250, "1,2,3,4"), "line 251 has 4 values"),
         (replaced(CLEAN, 100, "Fz,Cz,Pz"), "line 101 is not a row of numbers"),
         (replaced(NAMED["semicolons"], 250, "1.234;2;3"), "decimal mark"),
         ([*NAMED["clock"], "Mean,1,2,3"], "line 302"),
         ([*NAMED["time"], "Summe,1,2,3"], "line 302"),
         ([*NAMED["labels and status"], "Total,0,1,2,3"], "line 302"),
-        ([*NAMED["empty first column"], "4,1,2,3"], "line 302"),
+        ([*NAMED["empty first column"], "Summe,1,2,3"], "line 302"),
         (["Fz,Cz,Pz", *rows(",", with_comma)], "line 1 has 3 names, but the rows have 6 values"),
         (["Fz,Cz,Pz", *(line + " mV" for line in rows())], "channel Pz, sample 1"),
         (["Fz,Cz,Pz"], "no rows of numbers"),
@@ -132,6 +140,132 @@ def test_lines_are_counted_across_the_readers_blocks(tmp_path, end):
 )
 def test_faulty_text_is_refused_with_its_place(tmp_path, lines, message):
     assert message in refusal(tmp_path, write_lines(tmp_path, lines))
+
+
+def test_the_channels_are_listed_and_notes_go_by_their_names(tmp_path):
+    lines = [f"{i % 64},{row},on,{i / 4}" for i, row in enumerate(rows())]
+    result = separate(tmp_path, write_lines(tmp_path, lines), "--channels", "3,1")
+    np.testing.assert_allclose(result.recording(), VALUES[[2, 0]], atol=1e-9)
+    assert "Channels: ch3, ch1\n" in result.said
+    assert "a column before the first channel holds times" in result.said
+    assert "a column after ch3 holds few or no numbers" in result.said
+    many = separate(tmp_path, np.random.default_rng(0).laplace(size=(40, 500)), "--iterations", 1)
+    assert "ch12, (16 more), ch29" in many.said
+
+
+def test_a_drift_or_a_sawtooth_is_no_counter(tmp_path):
+    time = np.arange(300)
+    signals = np.array([VALUES[0] + 300 * time, time % 40 / 40, np.cumsum(np.abs(VALUES[2]))])
+    np.savetxt(tmp_path / "x.csv", signals.T, delimiter=",")
+    np.testing.assert_allclose(separate(tmp_path, tmp_path / "x.csv").recording(), signals, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("remark", "rate"),
+    [
+        ("%Sample Rate = 250 Hz", 250),
+        ("sampling frequency (kHz),1.5", 1500),
+        ("# fs: 128", 128),
+        ("# Sample rate: 4 ms", None),
+        ("# Sample rate: 1,000 Hz", None),
+    ],
+)
+def test_a_rate_in_a_remark(tmp_path, remark, rate):
+    assert separate(tmp_path, write_lines(tmp_path, [remark, *CLEAN])).attributes.get("sample_rate") == rate
+
+
+def test_units_in_text(tmp_path):
+    lines = ["time,Fz,Cz,Pz", "ms,uV,-,[mV]", *rows(before=lambda i: f"{4 * i},")]
+    result = separate(tmp_path, write_lines(tmp_path, lines))
+    assert (result.units, result.attributes["sample_rate"]) == (["uV", "", "mV"], 250)
+    assert separate(tmp_path, write_lines(tmp_path, ["Fz (uV),Cz (left),Pz [mV]", *rows()])).units == ["uV", "", "mV"]
+
+
+@pytest.mark.parametrize("gap", ["", "NaN", "-inf", "NA", "#N/A", "null"])
+def test_a_sweep_leaves_out_the_samples_of_text_that_have_a_gap(tmp_path, gap):
+    gaps = {0: f"{gap},2,3", 7: f"1,2,{gap}", 250: f"1,{gap},3"}
+    whole, _ = prepared_samples(tmp_path, write_lines(tmp_path, [x for i, x in enumerate(rows()) if i not in gaps]))
+    found, said = prepared_samples(tmp_path, write_lines(tmp_path, [gaps.get(i, x) for i, x in enumerate(rows())]))
+    assert found == whole
+    assert "missing value are left out: 3 of 300" in said
+
+
+def test_a_channel_that_starts_late_is_a_channel(tmp_path):
+    late = [row.rsplit(",", 1)[0] + "," for row in rows()]
+    found, _ = prepared_samples(tmp_path, write_lines(tmp_path, ["Fz,Cz,Pz", *late, *rows() * 2]))
+    assert (found["channels"], found["samples"]) == (NAMES, 600)
+
+
+@pytest.mark.parametrize("encoding", [{"_FillValue": -9999.9}, {"_FillValue": None, "missing_value": 1e20}])
+def test_netcdf_marks_of_a_gap(tmp_path, encoding):
+    values = VALUES.astype("f4")
+    whole, _ = prepared_samples(tmp_path, write_hdf5(tmp_path / "whole.h5", np.delete(values, 5, axis=1)))
+    values[1, 5] = np.nan
+    xarray.Dataset({"v": (("channel", "time"), values)}).to_netcdf(tmp_path / "x.nc", encoding={"v": encoding})
+    assert prepared_samples(tmp_path, tmp_path / "x.nc")[0] == whole
+
+
+def test_packed_netcdf_is_read_as_xarray_reads_it(tmp_path):
+    encoding = {"v": {"dtype": "i2", "scale_factor": 0.25, "add_offset": 20.0, "_FillValue": -32768}}
+    xarray.Dataset({"v": (("channel", "time"), VALUES, {"units": "K"})}).to_netcdf(tmp_path / "x.nc", encoding=encoding)
+    result = separate(tmp_path, tmp_path / "x.nc")
+    np.testing.assert_allclose(result.recording(), xarray.load_dataset(tmp_path / "x.nc").v, atol=1e-9)
+    assert result.units == ["K"] * 3
+
+
+@pytest.mark.parametrize("size", [1024, 65536])
+def test_hdf5_after_a_user_block(tmp_path, size):
+    with h5py.File(tmp_path / "x.h5", "w", userblock_size=size) as file:
+        file["x"] = VALUES
+    np.testing.assert_allclose(separate(tmp_path, tmp_path / "x.h5").recording(), VALUES, atol=1e-9)
+
+
+def test_an_hdf5_filter_that_is_lacking_is_named(tmp_path, monkeypatch):
+    monkeypatch.setenv("HDF5_PLUGIN_PATH", str(tmp_path))
+    with h5py.File(tmp_path / "x.h5", "w") as file:
+        file.create_dataset("x", data=np.round(VALUES), compression="lzf")
+    assert "the filter lzf" in refusal(tmp_path, tmp_path / "x.h5")
+
+
+def write_zip(path):
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("sheet", "\n".join(CLEAN))
+
+
+def holding(content):
+    return lambda path: path.write_bytes(content)
+
+
+RAW = holding(VALUES.astype("i2").tobytes())
+FOREIGN = {
+    "x.mat": (lambda path: savemat(path, {"data": VALUES, "times": VALUES[0]}), "MATLAB 5", "scipy.io.loadmat"),
+    "x.set": (lambda path: savemat(path, {"data": VALUES}, appendmat=False), "EEGLAB", 'x.set"))'),
+    "x.fdt": (RAW, "EEGLAB", 'x.set"))'),
+    "x.vhdr": (holding(b"Brain Vision Data Exchange Header File\n1,2\n3,4\n"), "BrainVision", "icasweep.mne.fit"),
+    "x.eeg": (RAW, "BrainVision", 'x.vhdr"))'),
+    "x.fif": (holding(bytes([0, 0, 0, 100, 0, 0, 0, 31]) * 9), "FIF", "mne.io.read_raw"),
+    "x.gdf": (holding(b"GDF 2.20" + bytes(300)), "GDF", "mne.io.read_raw"),
+    "x.npy": (lambda path: np.save(path, VALUES), "NumPy", "numpy.load"),
+    "x.npz": (lambda path: np.savez(path, VALUES), "NumPy", "fit_transform"),
+    "x.xlsx": (write_zip, "workbook", "pandas.read_excel"),
+    "x.zip": (write_zip, "zip archive", "unpack"),
+    "x.csv.gz": (holding(gzip.compress(b"1,2\n3,4\n")), "gzip", "unpack"),
+    "x.hea": (holding(b"x 2 1000 300\nx.dat 16 200 16 0\nx.dat 16 200 12 1\n"), "WFDB", "wfdb.rdsamp"),
+    "x.vox": (RAW, "not recognised", "UTF-8"),
+}
+
+
+@pytest.mark.parametrize("name", FOREIGN)
+def test_a_format_that_is_not_read_is_named_with_the_way_in(tmp_path, name):
+    write, format_name, way_in = FOREIGN[name]
+    write(tmp_path / name)
+    message = refusal(tmp_path, tmp_path / name)
+    assert format_name in message and way_in in message
+
+
+@pytest.mark.parametrize("name", ["x.dat", "x.eeg", "x.wav", "x"])
+def test_a_table_is_read_under_another_formats_name(tmp_path, name):
+    assert separate(tmp_path, write_lines(tmp_path, CLEAN).rename(tmp_path / name)).channels == NAMES
 
 
 def test_a_doubtful_mark_is_asked_about(tmp_path):
@@ -182,27 +316,6 @@ def test_wav(tmp_path):
     np.testing.assert_allclose(result.recording(), np.trunc(VALUES) / 32768, atol=1e-12)
 
 
-def write_edf(path, signals, width, records=3):
-    """From labels and counts, with two units to a count and an offset of 10. `width` is 2 for EDF and 3 for BDF."""
-    top = 2 ** (8 * width - 1)
-
-    def fields(length, *values):
-        return b"".join(str(value).ljust(length).encode() for value in values)
-
-    count = len(signals)
-    header = (fields(8, 0) if width == 2 else b"\xffBIOSEMI") + fields(80, "X", "X")
-    header += fields(8, "01.01.24", "10.00.00", 256 * (count + 1)) + fields(44, "") + fields(8, records, 0.5)
-    header += fields(4, count) + fields(16, *(label for label, _ in signals)) + fields(80, "") * count
-    for value in ("uV", 10 - top // 2, 10 + top // 2, -top // 4, top // 4):
-        header += fields(8, value) * count
-    header += fields(80, "") * count + fields(8, *(len(x) // records for _, x in signals)) + fields(32, "") * count
-    parts = [np.split(np.asarray(counts, "<i4"), records) for _, counts in signals]
-    body = np.concatenate([part[record] for record in range(records) for part in parts])
-    path.write_bytes(header + body.view(np.uint8).reshape(-1, 4)[:, :width].tobytes())
-    return path
-
-
-@needs_format("EDF")
 @pytest.mark.parametrize("width", [2, 3])
 def test_edf_and_bdf(tmp_path, width):
     counts = np.trunc(VALUES)
@@ -221,11 +334,59 @@ def test_edf_and_bdf(tmp_path, width):
     result = separate(tmp_path, path, "--channels", "Cz-2,Fz")
     np.testing.assert_allclose(result.recording(), 2 * counts[[2, 0]] + 10, atol=1e-8)
 
-    whole = path.read_bytes()
-    path.write_bytes(whole[:88] + b"Startdate 1.4.2018 X X".ljust(80) + whole[168:192] + b"EDF+C" + whole[197:])
-    assert "1.4.2018" in refusal(tmp_path, path)
-    path.write_bytes(whole[:-10])
-    assert "truncated" in refusal(tmp_path, path)
+
+COUNTS = np.trunc(VALUES)
+EDF_SIGNALS = list(zip(NAMES, COUNTS, strict=True))
+
+
+def patched(path, place, text):
+    content = path.read_bytes()
+    path.write_bytes(content[:place] + text + content[place + len(text) :])
+    return path
+
+
+def cut(path, size):
+    path.write_bytes(path.read_bytes()[:size])
+    return path
+
+
+# How to write the file, its whole samples, and the note on it.
+UNTIDY_EDF = {
+    "NUL padding": (lambda path: write_edf(path, EDF_SIGNALS, pad=b"\0"), 300, None),
+    "decimal comma": (lambda path: patched(write_edf(path, EDF_SIGNALS), 244, b"0,5"), 300, None),
+    "odd date": (lambda path: patched(write_edf(path, EDF_SIGNALS), 88, b"Startdate 1.4.2018".ljust(88)), 300, None),
+    "unknown count": (lambda path: patched(write_edf(path, EDF_SIGNALS), 236, b"-1"), 300, None),
+    "stale count": (lambda path: patched(write_edf(path, EDF_SIGNALS), 236, b"1"), 300, "counts 1 records; the 3"),
+    "cut record": (lambda path: cut(write_edf(path, EDF_SIGNALS), -10), 200, "a cut one"),
+    "dummy": (lambda path: write_edf(path, [("-", np.zeros(6), (0, 0)), *EDF_SIGNALS]), 300, "- has no range"),
+    "many annotations": (
+        lambda path: write_edf(path, [*EDF_SIGNALS, annotations(np.arange(300) / 2)], records=300, variant="EDF+D"),
+        300,
+        None,
+    ),
+    "gap": (
+        lambda path: write_edf(path, [annotations([0, 0.5, 7]), *EDF_SIGNALS], variant="EDF+D"),
+        300,
+        "1 gap in time, the first after sample 200",
+    ),
+}
+
+
+@pytest.mark.parametrize("form", UNTIDY_EDF)
+def test_edf_as_recorders_leave_it(tmp_path, form):
+    write, samples, note = UNTIDY_EDF[form]
+    result = separate(tmp_path, write(tmp_path / "x.edf"))
+    assert (result.channels, result.units) == (NAMES, ["µV"] * 3)
+    np.testing.assert_allclose(result.recording(), 2 * COUNTS[:, :samples] + 10, atol=1e-8)
+    assert note in result.said if note else "note:" not in result.said
+
+
+@pytest.mark.parametrize(
+    ("place", "text", "message"),
+    [(252, b"9999", "damaged"), (184, b"x", "damaged"), (904, b"-5 ", "signal 1"), (904, b"99999999", "truncated")],
+)
+def test_a_damaged_edf_header_is_refused(tmp_path, place, text, message):
+    assert message in refusal(tmp_path, patched(write_edf(tmp_path / "x.edf", EDF_SIGNALS), place, text))
 
 
 def test_a_dataset_behind_a_link_to_another_file_is_read_from_there(tmp_path):

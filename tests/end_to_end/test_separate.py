@@ -32,6 +32,7 @@ def test_the_file_opens_in_xarray_and_its_parts_agree(tmp_path):
         assert data.sources.dims == ("component", "sample")
         assert data.unmixing.dims == ("component", "channel") == data.mixing.dims[::-1]
         assert list(data["mean"].channel) == ["ch1", "ch2"]
+        assert list(data.unit) == ["", ""]
     assert amari_index(result.unmixing @ MIXING) < NOISE_OF_B
     np.testing.assert_allclose(result.unmixing @ (B - result.mean[:, None]), result.sources, atol=1e-12)
     np.testing.assert_allclose(result.recording(), B, atol=1e-12)
@@ -72,13 +73,6 @@ def test_a_constant_channel_is_named_and_left_out(tmp_path):
     assert not result.unmixing[:, 1].any()
     np.testing.assert_allclose(result.recording(), recording, atol=1e-12)
     np.testing.assert_allclose(result.sources, separate(tmp_path, B).sources, atol=1e-4)
-
-
-@pytest.mark.parametrize(("value", "word"), [(np.nan, "NaN"), (-np.inf, "infinite")])
-def test_a_gap_is_refused_with_its_place(tmp_path, value, word):
-    recording = B.copy()
-    recording[1, 776] = value
-    assert f"channel ch2, sample 777 is {word}" in refusal(tmp_path, recording)
 
 
 def test_200_channels_of_2_samples_are_read_transposed(tmp_path):

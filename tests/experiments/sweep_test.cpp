@@ -209,16 +209,26 @@ TEST_CASE("a matrix file is read as programs and people save it") {
        {"1,-0.5\n250,4", "\uFEFF1;-0,5\r\n250;4\r\n;\r\n", "  1   -5e-1\n\n +250 4.0\n", "1\t-0,5\t\r250\t4\t\r",
         "# saved\n1 -0.5\n250 4\n", "Mixing, take 2\n\ns1,s2\n1,-0.5\n250,4\n", ",0,1\n0,1,-0.5\n1,250,4\n",
         "\"\",\"V1\",\"V2\"\n\"1\",1,-0.5\n\"2\",250,4\n", "mic,a,b\nleft,1,-0.5\nright,250,4\n",
-        "\"1\",\"-0,5\"\n\"250\",\"4\"\n", "1 −0.5;\n250 4;\n", ",1,-0.5\n,250,4\n"}) {
+        "\"1\",\"-0,5\"\n\"250\",\"4\"\n", "1 −0.5;\n250 4;\n", ",1,-0.5\n,250,4\n", "1 -0,5\n250 4",
+        "# a 1\n# b 2\n# c 3\n# d 4\nRoom, left, take 2\n1,-0.5\n250,4", "1,-0.500\n250.000,4"}) {
     CAPTURE(text);
     CHECK(parse_matrix_text(text) == matrix);
   }
   for (const std::string text :
        {"", "a,b", "1,2\n3", "1,2\n3,x", "1,2\n3,nan", "1,2,3\n4,5,6", "1,,2\n3,4,5\n6,7,8", "1,250\t2\n3\t4",
-        "1.250;0,5\n3;4", "0,5 1,5\n2,5 3,5", "1,2\n3,4\ntotal,6", ",2,3\n4,5,6\n7,8,0", ",0,1\n4,5,6\n7,8,0"}) {
+        "1.250;0,5\n3;4", "1,2\n3,4\ntotal,6", ",2,3\n4,5,6\n7,8,0", ",0,1\n4,5,6\n7,8,0"}) {
     CAPTURE(text);
     CHECK_THROWS_AS(parse_matrix_text(text), InputError);
   }
+}
+
+TEST_CASE("a matrix's rows and columns are data even if they count") {
+  CHECK(parse_matrix_text("1,2\n2,1.125") == std::vector<std::vector<double>>{{1, 2}, {2, 1.125}});
+  CHECK(parse_matrix_text(",1,2\n,3,4") == std::vector<std::vector<double>>{{1, 2}, {3, 4}});
+  std::string text;
+  for (int entry = 0; entry < 144; ++entry) text += std::to_string(entry) + (entry % 12 == 11 ? "\n" : ",");
+  const std::vector<std::vector<double>> rows = parse_matrix_text(text);
+  CHECK((rows.size() == 12 && rows[0][0] == 0 && rows[11][0] == 132));
 }
 
 }  // namespace
