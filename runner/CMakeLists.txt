@@ -10,7 +10,7 @@ add_library(icasweep_runner STATIC
   scheduling/backlog.cpp scheduling/cost_model.cpp scheduling/distinct_runs.cpp scheduling/rounds.cpp
   scheduling/scheduler.cpp scheduling/shards.cpp scheduling/tile_shape.cpp
   submit/job_script.cpp submit/submit.cpp submit/wall_time.cpp
-  merge.cpp separate_recording.cpp status.cpp)
+  clean_recording.cpp merge.cpp separate_recording.cpp status.cpp)
 icasweep_source_target(icasweep_runner)
 target_link_libraries(icasweep_runner PUBLIC icasweep_analysis icasweep_gpu
   PRIVATE fmt::fmt Threads::Threads Boost::headers nlohmann_json::nlohmann_json)
@@ -22,7 +22,8 @@ add_library(icasweep_console STATIC
 icasweep_source_target(icasweep_console)
 target_link_libraries(icasweep_console PUBLIC icasweep_runner PRIVATE Boost::mpi Boost::serialization MPI::MPI_CXX)
 
-add_executable(icasweep cli/main.cpp cli/results_commands.cpp cli/separate_command.cpp cli/sweep_commands.cpp)
+add_executable(icasweep
+  cli/clean_command.cpp cli/main.cpp cli/results_commands.cpp cli/separate_command.cpp cli/sweep_commands.cpp)
 icasweep_source_target(icasweep)
 target_link_libraries(icasweep PRIVATE icasweep_console CLI11::CLI11)
 # CLI11 is slow to compile, so the commands share one translation unit.

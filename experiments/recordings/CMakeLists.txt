@@ -1,8 +1,8 @@
 option(ICASWEEP_AUDIO "Read and write audio, if libsndfile is found" ON)
 
 add_library(icasweep_recordings STATIC
-  audio.cpp channels.cpp edf.cpp hdf5_dataset.cpp signals.cpp sweep_samples.cpp table.cpp table_layout.cpp text.cpp
-  text_cells.cpp)
+  audio.cpp channels.cpp edf.cpp edf_writer.cpp hdf5_dataset.cpp signals.cpp sweep_samples.cpp table.cpp
+  table_layout.cpp text.cpp text_cells.cpp)
 icasweep_source_target(icasweep_recordings)
 target_link_libraries(icasweep_recordings
   PUBLIC icasweep_storage icasweep_text

@@ -103,8 +103,7 @@ void note_gaps(const std::vector<double>& onsets, double record_seconds, std::in
                                       counted(std::ssize(gaps), "gap"), count_text(gaps.front())));
 }
 
-template <int bytes>
-double digital_value(const char* place) {
+double digital_value(const char* place, int bytes) {
   std::int32_t value = static_cast<signed char>(place[bytes - 1]);  // NOLINT(bugprone-signed-char-misuse): the sign
   for (int i = bytes - 2; i >= 0; --i) value = value * 256 + static_cast<unsigned char>(place[i]);
   return value;
@@ -140,8 +139,7 @@ Signals read_edf(const std::filesystem::path& file, const SignalChoice& choice) 
       throw InputError(fmt::format("it cannot be read from record {} on", index + 1));
     for (std::int64_t i = 0; i < length; ++i) {
       for (std::size_t row = 0; row < places.size(); ++row) {
-        const char* place = &record[offsets[places[row]] + i * width];
-        const double digital = width == 2 ? digital_value<2>(place) : digital_value<3>(place);
+        const double digital = digital_value(&record[offsets[places[row]] + i * width], width);
         signals.values(row, index * length + i) = digital * scales[row].first + scales[row].second;
       }
     }

@@ -41,6 +41,9 @@ struct SignalChoice {
   std::function<void(double)> progress{};
 };
 
+// Takes a file's contents, piece by piece.
+using ByteSink = std::function<void(std::string_view)>;
+
 // Those that this build reads, for --version.
 std::string recording_formats();
 

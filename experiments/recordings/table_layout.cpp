@@ -90,12 +90,16 @@ char find_separator(Lines lines) {
   return best;
 }
 
-// Such as Ch1=1,-90,-89 or gain: 2.
-bool is_setting(const Line* line) {
-  const auto marks = std::ranges::count_if(line->text, boost::is_any_of("=:"));
-  const std::size_t first = line->text.find_first_not_of(" \t\"");
-  return marks == 1 && line->text.size() < 200 && std::isalpha(static_cast<unsigned char>(line->text[first])) != 0 &&
-         line->text.find_first_of("=:") < line->text.find_first_of(",;\t", first);
+// Whether most rows are like Ch1=1,-90,-89 or gain: 2, each with a key of its own.
+bool are_settings(const std::vector<const Line*>& rows) {
+  std::set<std::string> keys;
+  for (const Line* row : rows) {
+    const std::string key = boost::trim_copy(row->text.substr(0, row->text.find_first_of("=:")));
+    const bool is_key = key.find_first_of(",;\t") == std::string::npos && std::ranges::any_of(key, boost::is_alpha());
+    if (is_key && row->text.size() < 200 && std::ranges::count_if(row->text, boost::is_any_of("=:")) == 1)
+      keys.insert(key);
+  }
+  return 2 * keys.size() > rows.size();
 }
 
 // By the later of the lines that hold numbers, since the earlier ones may be titles.
@@ -106,7 +110,7 @@ std::vector<Column> find_columns(Lines lines, char separator, const TableOptions
   }
   if (rows.empty()) return {};
   rows.erase(rows.begin(), rows.end() - std::min((rows.size() + 1) / 2, sampled_rows / 2));
-  if (!options.is_matrix && 2 * std::ranges::count_if(rows, is_setting) > std::ssize(rows))
+  if (!options.is_matrix && are_settings(rows))
     throw InputError("it is a list of settings, and no table; give the file that holds the samples");
   std::ranges::sort(rows, {}, [](const Line* row) { return row->cells.size(); });
   std::vector<Column> columns(rows[rows.size() / 2]->cells.size());
@@ -124,22 +128,6 @@ std::vector<Column> find_columns(Lines lines, char separator, const TableOptions
   return columns;
 }
 
-// Of the columns of numbers, how many hold one in this line.
-std::int64_t numbers_in(const Line& line, const std::vector<Column>& columns) {
-  std::int64_t count = 0;
-  for (std::size_t column = 0; column < std::min(columns.size(), line.cells.size()); ++column) {
-    count += columns[column].kind == ColumnKind::numbers && is_any_number(line.cells[column]) ? 1 : 0;
-  }
-  return count;
-}
-
-bool all_whole(Lines rows) {
-  return std::ranges::all_of(rows, [](const Line& row) {
-    return std::ranges::all_of(row.cells,
-                               [](auto cell) { return cell.find_first_not_of("+-0123456789") >= cell.size(); });
-  });
-}
-
 // Such as pandas writes for columns without names: 0,1,2, or ,0,1,2 or time,1,2,3.
 bool is_numbered_header(const Line& line, Lines below, const TableOptions& options) {
   const auto first = std::ranges::find_if(line.cells, is_any_number);
@@ -150,18 +138,22 @@ bool is_numbered_header(const Line& line, Lines below, const TableOptions& optio
   }
   const Cells& next = below.front().cells;
   if (first != line.cells.begin() && !next.empty() && !next.front().empty()) return true;
-  return !options.is_matrix && (count >= 4 || !all_whole(below));
+  const auto is_whole = [](std::string_view cell) { return cell.find_first_not_of("+-0123456789") >= cell.size(); };
+  const auto all_whole = [&](const Line& row) { return std::ranges::all_of(row.cells, is_whole); };
+  return !options.is_matrix && (count >= 4 || !std::ranges::all_of(below, all_whole));
 }
 
 // A row that lacks some of its numbers must count as a row, and not pass for a title.
 std::size_t find_first_row(Lines lines, const Table& table, const TableOptions& options) {
   const std::size_t width = table.columns.size();
   const auto is_row = [&](const Line& line, std::int64_t least) {
-    if (line.cells.empty()) return false;
-    const bool is_title = line.cells.size() != width && !line.cells.front().empty() &&
-                          !is_any_number(line.cells.front()) &&
-                          (line.fields != width || table.columns[0].kind == ColumnKind::numbers);
-    return numbers_in(line, table.columns) >= least && !is_title && !is_remark(line.text, table.separator);
+    std::int64_t numbers = 0;
+    for (std::size_t i = 0; i < std::min(width, line.cells.size()); ++i)
+      numbers += table.columns[i].kind == ColumnKind::numbers && is_any_number(line.cells[i]) ? 1 : 0;
+    if (numbers < least || is_remark(line.text, table.separator)) return false;
+    // A title such as "Rate,250" has a word before its number, and a width of its own.
+    return line.cells.size() == width || line.cells[0].empty() || is_any_number(line.cells[0]) ||
+           (line.fields == width && table.columns[0].kind != ColumnKind::numbers);
   };
   const auto wanted = std::ranges::count(table.columns, ColumnKind::numbers, &Column::kind);
   const auto full = std::ranges::find_if(lines, [&](const Line& line) { return is_row(line, wanted); });
@@ -226,7 +218,6 @@ void read_header(Lines above, const Line& first_row, const TableOptions& options
 
 // As in "%Sample Rate = 250 Hz" or "sampling frequency (kHz),1.5".
 std::optional<double> stated_rate(Lines above) {
-  if (above.empty()) return std::nullopt;
   static const std::regex statement(
       R"(\b(?:sampl(?:e|ing)[ _]?(?:rate|frequency)|srate|sfreq|fs)[ _(\[]*(k?hz)?[)\]"\s:=,;]+)"
       R"((\d+(?:\.\d+)?) *(?:(k?hz|sps)\b|[\s",;]*$))");

@@ -4,7 +4,6 @@
 #include <boost/algorithm/string.hpp>
 #include <cmath>
 #include <fstream>
-#include <numeric>
 #include <set>
 
 #include "experiments/recordings/formats.hpp"
@@ -94,16 +93,13 @@ ChannelKind kind_of(const Column& column, const ColumnValues& values, bool comes
   return is_clock(column.name, values, comes_first) ? ChannelKind::clock : ChannelKind::data;
 }
 
-std::string describe_fault(const std::string& channel, const BadCell& bad) {
-  return fmt::format("channel {}, sample {} (line {}, column {}) is {}", channel, bad.row, bad.line, bad.column,
-                     bad.text.empty() ? "past the end of its line" : fmt::format("\"{}\"", bad.text));
-}
-
 void require_numbers(const Table& table, const std::vector<int>& places, Signals& signals) {
   for (int row = 0; row < std::ssize(places); ++row) {
     const std::optional<BadCell>& bad = table.columns[places[row]].first_bad;
     if (!bad) continue;
-    const std::string fault = describe_fault(signals.channels[row], *bad);
+    const std::string fault =
+        fmt::format("channel {}, sample {} (line {}, column {}) is {}", signals.channels[row], bad->row, bad->line,
+                    bad->column, bad->text.empty() ? "past the end of its line" : '"' + bad->text + '"');
     if (std::ranges::count(signals.chosen_rows, row) == 0) {
       signals.notes.push_back(fault + "; such cells of this channel are taken as missing");
       continue;

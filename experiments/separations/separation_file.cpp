@@ -22,27 +22,6 @@ void add_array(LabelledWriter& file, const std::string& name, const std::vector<
   file.set_attribute(name, "long_name", meaning);
 }
 
-// In memory a sample's values lie together, and in the file a component's.
-void add_sources(LabelledWriter& file, const Eigen::MatrixXd& sources) {
-  file.add_variable<double>("sources", {"component", "sample"}, Fill::nothing);
-  file.set_attribute("sources", "long_name", std::string("unmixing @ (recording - mean), with variance 1"));
-  const Eigen::Index samples = sources.cols();
-  // HDF5 sends shorter writes through a buffer of its own. The odd length keeps the runs out of one cache set.
-  const Eigen::Index block = std::min<Eigen::Index>(samples, 16'392);
-  constexpr Eigen::Index tile = 64;
-  Eigen::MatrixXd runs(block, sources.rows());
-  for (Eigen::Index first = 0; first < samples; first += block) {
-    const Eigen::Index count = std::min(block, samples - first);
-    for (Eigen::Index done = 0; done < count; done += tile) {
-      const Eigen::Index length = std::min(tile, count - done);
-      runs.middleRows(done, length) = sources.middleCols(first + done, length).transpose();
-    }
-    for (Eigen::Index k = 0; k < sources.rows(); ++k) {
-      file.write<double>("sources", std::span(runs.col(k).data(), count), k * samples + first);
-    }
-  }
-}
-
 void add_history(LabelledWriter& file, const std::vector<Checkpoint>& history) {
   const auto add = [&](const std::string& name, auto member, const std::string& meaning) {
     Eigen::VectorXd values(history.size());
@@ -89,6 +68,27 @@ void add_attributes(LabelledWriter& file, const SeparatedSignals& result, const 
 
 }  // namespace
 
+// In memory a sample's values lie together, and in the file a signal's.
+void add_signals(LabelledWriter& file, const std::string& name, const std::vector<std::string>& dimensions,
+                 const Eigen::MatrixXd& signals) {
+  file.add_variable<double>(name, dimensions, Fill::nothing);
+  const Eigen::Index samples = signals.cols();
+  // HDF5 sends shorter writes through a buffer of its own. The odd length keeps the runs out of one cache set.
+  const Eigen::Index block = std::min<Eigen::Index>(samples, 16'392);
+  constexpr Eigen::Index tile = 64;
+  Eigen::MatrixXd runs(block, signals.rows());
+  for (Eigen::Index first = 0; first < samples; first += block) {
+    const Eigen::Index count = std::min(block, samples - first);
+    for (Eigen::Index done = 0; done < count; done += tile) {
+      const Eigen::Index length = std::min(tile, count - done);
+      runs.middleRows(done, length) = signals.middleCols(first + done, length).transpose();
+    }
+    for (Eigen::Index k = 0; k < signals.rows(); ++k) {
+      file.write<double>(name, std::span(runs.col(k).data(), count), k * samples + first);
+    }
+  }
+}
+
 void write_separation(LabelledWriter& file, const SeparatedSignals& result, const SeparationOptions& options,
                       const SeparationRecord& record) {
   std::vector<std::int64_t> numbers(result.sources.rows());
@@ -102,7 +102,8 @@ void write_separation(LabelledWriter& file, const SeparatedSignals& result, cons
   file.set_attribute("unit", "long_name",
                      std::string("of the channel, and so of its mean and mixing; empty if unknown"));
 
-  add_sources(file, result.sources);
+  add_signals(file, "sources", {"component", "sample"}, result.sources);
+  file.set_attribute("sources", "long_name", std::string("unmixing @ (recording - mean), with variance 1"));
   add_array(file, "unmixing", {"component", "channel"}, result.unmixing, "makes the sources from the centred channels");
   add_array(file, "mixing", {"channel", "component"}, result.mixing, "recording = mixing @ sources + mean");
   add_array(file, "mean", {"channel"}, result.whitening.mean, "mean of the channel");

@@ -43,6 +43,10 @@ struct SeparationRecord {
   SignalChoice choice{};
 };
 
+// Adds a variable that holds signals × samples.
+void add_signals(LabelledWriter& file, const std::string& name, const std::vector<std::string>& dimensions,
+                 const Eigen::MatrixXd& signals);
+
 // Leaves the file to be published.
 void write_separation(LabelledWriter& file, const SeparatedSignals& result, const SeparationOptions& options,
                       const SeparationRecord& record);

@@ -35,19 +35,24 @@ std::string sources_csv_signature(const std::filesystem::path& file) {
   return sources_header(1 + std::count(line.begin(), line.end(), ','));
 }
 
-void write_sources_csv(TextOutput& output, const Eigen::MatrixXd& sources) {
-  std::string text = sources_header(sources.rows());
-  for (const auto& sample : sources.colwise()) {
+void write_rows(const ByteSink& write, const Eigen::MatrixXd& signals, char separator) {
+  std::string text;
+  for (const auto& sample : signals.colwise()) {
     for (const double value : sample) {
       std::array<char, 32> digits{};
-      text.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{},"), value));
+      text.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}{}"), value, separator));
     }
     text.back() = '\n';
     if (text.size() < 1 << 16) continue;
-    output.write(text);
+    write(text);
     text.clear();
   }
-  output.write(text);
+  write(text);
+}
+
+void write_sources_csv(TextOutput& output, const Eigen::MatrixXd& sources) {
+  output.write(sources_header(sources.rows()));
+  write_rows([&](std::string_view text) { output.write(text); }, sources, ',');
 }
 
 WavFolder::WavFolder(std::filesystem::path folder, std::filesystem::path recording, std::int64_t most_sources,

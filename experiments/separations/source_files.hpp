@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "experiments/recordings/signals.hpp"
 #include "experiments/storage/text_output.hpp"
 
 // The sources, for programs that do not read HDF5.
@@ -14,6 +15,7 @@ namespace icasweep {
 std::string sources_csv_signature(const std::filesystem::path& file);
 
 // A row for each sample, in digits that read back exactly.
+void write_rows(const ByteSink& write, const Eigen::MatrixXd& signals, char separator);
 void write_sources_csv(TextOutput& output, const Eigen::MatrixXd& sources);
 
 // component_1.wav, component_2.wav, ... None appears before all are written.

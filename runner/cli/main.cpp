@@ -49,6 +49,7 @@ ExitCode dispatch(int argc, char** argv) {
   add_sweep_commands(app, code);
   add_results_commands(app);
   add_separate_command(app);
+  add_clean_command(app);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -88,15 +88,7 @@ void add_separate_command(CLI::App& app) {
       ->type_name("LIST")
       ->delimiter(',')
       ->allow_extra_args(false);
-  command->add_option("--dataset", request->choice.dataset, "Which matrix of an HDF5 file")->type_name("NAME");
-  const auto set_mark = [request](const std::string& mark) { request->choice.decimal_mark = mark.front(); };
-  command
-      ->add_option_function<std::string>("--decimal", set_mark, "The decimal mark of a text file, where it is in doubt")
-      ->check(CLI::IsMember({".", ","}).description(""))
-      ->type_name(".|,");
-  command->add_option("--sample-rate", request->sample_rate, "In place of the recording's own")
-      ->type_name("HZ")
-      ->check(unless_positive);
+  add_reading_options(*command, request->choice, request->sample_rate);
   command->add_option("--components", options.components, "How many sources to find [the rank of the channels]")
       ->check(CLI::Range(1, limits::dimension));
   command->add_option("--tolerance", options.tolerance, "Stop once no entry of the relative gradient is larger")

@@ -75,6 +75,7 @@ NAMED = {
     "wrapping counter": ["Packet,Fz,Cz,Pz", *rows(before=lambda i: f"{(i + i // 50) % 16},")],
     "jittered time": ["Zeit,Fz,Cz,Pz", *rows(before=lambda i: f"{i / 250 + i * i % 7 / 2500:.5f},")],
     "numbered markers": ["Marker0,Event 2,Fz,Cz,Pz", *rows(before=lambda i: f"{i % 7 // 6},{i % 11 // 9},")],
+    "labels like settings": ["when,Fz,Cz,Pz", *rows(before=lambda i: f"Mon 10:{i % 60:02},")],
     "sparse codes": ["code,Fz,Cz,Pz", *rows(before=lambda i: "7," if i == 280 else ",")],
     "a channel in each row": [
         ",".join([name, *map(repr, row.tolist())]) for name, row in zip(NAMES, VALUES, strict=True)

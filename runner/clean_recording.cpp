@@ -1,0 +1,213 @@
+#include "runner/clean_recording.hpp"
+
+#include <algorithm>
+#include <boost/algorithm/string.hpp>
+#include <fstream>
+#include <map>
+#include <set>
+
+#include "experiments/recordings/edf_writer.hpp"
+#include "experiments/separations/cleaned_files.hpp"
+#include "experiments/separations/separation_file.hpp"
+#include "experiments/storage/text_output.hpp"
+#include "experiments/text/wording.hpp"
+#include "icasweep/error.hpp"
+
+namespace icasweep {
+namespace {
+
+using Notes = std::vector<std::string>;
+
+// A separation file, whose sources are read one at a time.
+struct StoredSeparation {
+  explicit StoredSeparation(const std::filesystem::path& path) : file(path) {
+    if (file.kind() != separation_kind.name)
+      throw InputError(fmt::format("{} is not a separation file; give what icasweep separate wrote", path.string()));
+    if (file.number_attribute(whole_file, "format_version") > separation_format_version)
+      throw InputError(fmt::format("{} has a newer format than this build reads; use a newer icasweep", path.string()));
+    channels = file.read_strings("channel");
+    components = file.shape("component").at(0);
+    samples = file.shape("sample").at(0);
+  }
+
+  std::string text(const std::string& name) const { return file.text_attribute(whole_file, name).value_or(""); }
+  // A matrix of the file, transposed.
+  Eigen::MatrixXd read(const std::string& name, Eigen::Index rows, Eigen::Index columns, Eigen::Index first = 0) const {
+    Eigen::MatrixXd values(rows, columns);
+    file.read<double>(name, std::span(values.data(), values.size()), first);
+    return values;
+  }
+  Eigen::RowVectorXd source(int component) const { return read("sources", 1, samples, (component - 1) * samples); }
+
+  // Adds factor × mixing[:, k] @ sources[k] to the chosen rows. Returns how many samples had no sources.
+  std::int64_t add(double factor, const std::set<int>& numbers, Signals& signals) const {
+    Eigen::MatrixXd mixing = Eigen::MatrixXd::Zero(signals.values.rows(), components);
+    mixing(signals.chosen_rows, Eigen::all) = factor * read("mixing", components, std::ssize(channels)).transpose();
+    std::int64_t missing = 0;
+    for (const int number : numbers) {
+      Eigen::RowVectorXd values = source(number);
+      missing = values.array().isNaN().count();
+      values = values.array().isNaN().select(0, values);
+      signals.values.noalias() += mixing.col(number - 1) * values;
+    }
+    return missing;
+  }
+
+  LabelledReader file;
+  std::vector<std::string> channels;
+  std::int64_t components = 0;
+  std::int64_t samples = 0;
+};
+
+Signals rebuilt_recording(const StoredSeparation& separation) {
+  const std::string why = fmt::format("the recording {} is not found", separation.text("recording"));
+  const int count = static_cast<int>(separation.channels.size());
+  Signals signals;
+  signals.channels = separation.channels;
+  signals.units = separation.file.contains("unit") ? separation.file.read_strings("unit") : Notes(count);
+  signals.values = separation.read("mean", count, 1).replicate(1, separation.samples);
+  for (int row = 0; row < count; ++row) signals.chosen_rows.push_back(row);
+  std::set<int> all;
+  for (int number = 1; number <= separation.components; ++number) all.insert(number);
+  if (separation.file.number_attribute(whole_file, "rank") != static_cast<double>(separation.components) ||
+      separation.add(1, all, signals) > 0 || signals.values.hasNaN()) {
+    throw InputError(why + ", and the separation does not hold all of it; give it with --recording");
+  }
+  signals.notes.push_back(why + ", so it is rebuilt from the separation, without any channels that were not separated");
+  return signals;
+}
+
+// Text and EDF have no place for a mark of ours. So `file` is taken for an earlier output only if it is, byte for byte,
+// what `encode` makes of the recording without the components that it lacks.
+bool is_earlier_output(const std::filesystem::path& file, const SignalChoice& choice,
+                       const StoredSeparation& separation, Signals recording,
+                       const std::function<Notes(const ByteSink&, const Signals&)>& encode) try {
+  const Eigen::MatrixXd old = read_signals(file, choice).values;
+  if (old.rows() != recording.values.rows() || old.cols() < separation.samples) return false;
+  const Eigen::MatrixXd change =
+      (recording.values - old.leftCols(separation.samples))(recording.chosen_rows, Eigen::all);
+  const Eigen::MatrixXd lost = separation.read("unmixing", change.rows(), separation.components).transpose() *
+                               change.array().isNaN().select(0, change).matrix();
+  std::set<int> removed;
+  for (int number = 1; number <= separation.components; ++number) {
+    if (lost.row(number - 1).squaredNorm() > 0.25 * static_cast<double>(separation.samples)) removed.insert(number);
+  }
+  separation.add(-1, removed, recording);
+  std::ifstream stream(file, std::ios::binary);
+  bool same = !removed.empty();
+  const auto compare = [&](std::string_view bytes) {
+    std::string found(bytes.size(), '\0');
+    same = same && stream.read(found.data(), std::ssize(found)) && found == bytes;
+  };
+  encode(compare, recording);
+  return same && stream.peek() == EOF;
+} catch (const InputError&) {  // it is no recording at all
+  return false;
+}
+
+// Where the separation says that its recording is; empty if it does not say.
+std::filesystem::path recorded_place(const StoredSeparation& separation, const std::filesystem::path& path) {
+  const std::string way = separation.text("recording_path");
+  return way.empty() ? "" : (follow_links(path).parent_path() / way).lexically_normal();
+}
+
+SignalChoice choice_as_recorded(const StoredSeparation& separation, const CleanRequest& request) {
+  SignalChoice choice = request.choice;
+  choice.channels = separation.channels;
+  if (choice.dataset.empty() && (request.recording.empty() || is_hdf5_file(request.recording)))
+    choice.dataset = separation.text("recording_dataset");
+  if (const std::string mark = separation.text("recording_decimal"); !choice.decimal_mark && !mark.empty())
+    choice.decimal_mark = mark[0];
+  return choice;
+}
+
+Signals read_again(const std::filesystem::path& recording, const SignalChoice& choice,
+                   const StoredSeparation& separation) {
+  Signals signals = read_signals(recording, choice);
+  if (!separates(separation.file, signals.values(signals.chosen_rows, Eigen::all))) {
+    throw InputError(
+        fmt::format("{} is not the recording that was separated, or has been changed; give that one with --recording",
+                    recording.string()));
+  }
+  if (choice.keeps_others)
+    signals.notes.emplace_back("annotations, remarks and anything else beside the channels are not copied");
+  return signals;
+}
+
+enum class CleanedFormat : std::uint8_t { csv, tsv, edf, bdf, wav, hdf5 };
+
+CleanedFormat cleaned_format(const std::filesystem::path& output) {
+  using enum CleanedFormat;
+  static const std::map<std::string, CleanedFormat> formats{{".csv", csv}, {".tsv", tsv}, {".txt", tsv}, {".edf", edf},
+                                                            {".bdf", bdf}, {".wav", wav}, {".h5", hdf5}};
+  const auto found = formats.find(output == "-" ? ".csv" : boost::to_lower_copy(output.extension().string()));
+  if (found != formats.end()) return found->second;
+  throw InputError(
+      fmt::format("{} names no format; end it with .csv, .tsv, .txt, .wav, .edf, .bdf or .h5", output.string()));
+}
+
+}  // namespace
+
+Signals clean_recording(const CleanRequest& request) {
+  using enum CleanedFormat;
+  const CleanedFormat format = cleaned_format(request.output);
+  const bool as_text = format == csv || format == tsv;
+  const int edf_bytes = format == edf ? 2 : format == bdf ? 3 : 0;
+  const StoredSeparation separation(request.separation);
+  for (const int number : request.removed) {
+    if (number >= 1 && number <= separation.components) continue;
+    throw InputError(fmt::format("{} has no component {}; they are numbered from 1 to {}", request.separation.string(),
+                                 number, separation.components));
+  }
+  const std::filesystem::path recorded = recorded_place(separation, request.separation);
+  const std::filesystem::path recording = request.recording.empty() ? recorded : request.recording;
+  for (const std::filesystem::path& input : {recorded, recording, request.separation}) {
+    if (std::error_code absent; equivalent(input, request.output, absent))
+      refuse_to_replace(request.output, "is an input");
+  }
+
+  const bool found = !request.recording.empty() || exists(recording);
+  const bool copies = is_edf(recording, edf_bytes);
+  SignalChoice choice = choice_as_recorded(separation, request);
+  choice.keeps_others = !copies;
+  Signals signals = found ? read_again(recording, choice, separation) : rebuilt_recording(separation);
+  for (const auto& rate : {separation.file.number_attribute(whole_file, "sample_rate"), request.sample_rate}) {
+    if (rate) signals.sample_rate = rate;
+  }
+  if (!signals.sample_rate && !as_text && format != hdf5)
+    throw InputError(fmt::format("{} needs --sample-rate, since the recording gives none", request.output.string()));
+  const Signals clocks = as_text ? Signals() : split_off_clocks(signals);
+  if (!clocks.channels.empty() && format != hdf5)
+    signals.notes.emplace_back("columns of times or counts are left out, and the sample rate stands for them");
+
+  const auto encode = [&](const ByteSink& write, const Signals& values) {
+    if (as_text) return write_cleaned_table(write, values, format == csv ? ',' : '\t');
+    return copies ? write_edf_copy(write, values, recording) : write_edf(write, values, edf_bytes);
+  };
+  const Permissions permissions = Permissions().no_wider_than(recording).no_wider_than(request.separation);
+  std::optional<TextOutput> stream;
+  if (as_text || edf_bytes != 0) {
+    // With no signature it accepts any file, and is_earlier_output() decides.
+    stream.emplace(request.output, "", "", permissions);
+    const SignalChoice every_row{.channels = {"1"}, .keeps_others = true};
+    if (request.output != "-" && holds_data(request.output) &&
+        !is_earlier_output(request.output, copies ? choice : every_row, separation, signals, encode))
+      refuse_to_replace(request.output, "was not cleaned with this separation");
+  }
+
+  if (const auto missing = separation.add(-1, {request.removed.begin(), request.removed.end()}, signals); missing > 0)
+    signals.notes.push_back(fmt::format("samples that have no sources stay as recorded: {}", count_text(missing)));
+  Notes notes;
+  if (stream) {
+    notes = encode([&](std::string_view bytes) { stream->write(bytes); }, signals);
+    stream->finish();
+  } else if (format == hdf5) {
+    write_cleaned_hdf5(request.output, signals, clocks, permissions);
+  } else {
+    notes = write_cleaned_wav(request.output, signals, signals.sample_rate.value_or(1), permissions);
+  }
+  signals.notes.insert(signals.notes.end(), notes.begin(), notes.end());
+  return signals;
+}
+
+}  // namespace icasweep
