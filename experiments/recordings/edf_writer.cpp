@@ -59,18 +59,19 @@ bool make_room(EdfHeader& header, int signal, double low, double high) {
   return true;
 }
 
-// Row i of `values` becomes signal `places[i]`. Any other signals come from the records of `original`.
+// Row i of `signals` becomes signal `places[i]`, and any other signals come from the records of `original`.
+// Returns the channels whose ranges were widened.
 std::vector<std::string> write_records(const ByteSink& write, EdfHeader header, const Signals& signals,
                                        const std::vector<int>& places, std::istream* original) {
   const Eigen::MatrixXd& values = signals.values;
-  std::vector<std::string> notes;
+  std::vector<std::string> widened;
   const Eigen::VectorXd low = values.array().isNaN().select(HUGE_VAL, values).rowwise().minCoeff();
   const Eigen::VectorXd high = values.array().isNaN().select(-HUGE_VAL, values).rowwise().maxCoeff();
   std::vector<std::pair<double, double>> scales;
   for (int row = 0; row < values.rows(); ++row) {
     const bool known = low[row] <= high[row];
-    if (make_room(header, places[row], known ? low[row] : 0, known ? high[row] : 0) && original != nullptr)
-      notes.push_back(fmt::format("the range of channel {} is widened", signals.channels[row]));
+    if (make_room(header, places[row], known ? low[row] : 0, known ? high[row] : 0))
+      widened.push_back(signals.channels[row]);
     scales.push_back(header.gain_and_offset(places[row]));
   }
   const std::vector<std::int64_t> offsets = header.record_offsets();
@@ -91,7 +92,7 @@ std::vector<std::string> write_records(const ByteSink& write, EdfHeader header, 
     }
     write(record);
   }
-  return notes;
+  return widened;
 }
 
 // Of a second or less. If it can, it divides the samples, and lasts a time that the header can state.
@@ -130,7 +131,10 @@ std::vector<std::string> write_edf_copy(const ByteSink& write, const Signals& si
     return std::ranges::find(channels, name, &recordings::Channel::name) - channels.begin();
   });
   stream.exceptions(std::ios::failbit);
-  return write_records(write, header, signals, places, &stream);
+  const std::vector<std::string> widened = write_records(write, header, signals, places, &stream);
+  if (widened.empty()) return {};
+  return {fmt::format("the range of {} is widened, so that nothing is clipped: {}",
+                      counted(std::ssize(widened), "channel"), abridged(listed(widened)))};
 }
 
 std::vector<std::string> write_edf(const ByteSink& write, const Signals& signals, int value_bytes) {

@@ -78,6 +78,7 @@ Table read_table(std::istream& text, const TableOptions& options) {
   Cells cells;
   std::int64_t rows = 0;
   std::int64_t footer_line = 0;
+  std::int64_t other_lines = 0;  // if many are not plain, the short cut only costs time
   const bool may_be_plain =
       table.style.decimal_mark == '.' && !table.transposed &&
       std::ranges::count(table.columns, ColumnKind::numbers, &Column::kind) == std::ssize(table.columns);
@@ -89,10 +90,11 @@ Table read_table(std::istream& text, const TableOptions& options) {
       // The block is extended in place, and its spare end takes no memory until it is written.
       table.values.conservativeResize(Eigen::NoChange, rows + rows / 2);
     }
-    if (may_be_plain && footer_line == 0 && store_plain_row(*line, rows, table)) {
+    if (may_be_plain && footer_line == 0 && other_lines <= 16 + rows / 4 && store_plain_row(*line, rows, table)) {
       ++rows;
       continue;
     }
+    ++other_lines;
     const std::size_t fields = split_cells(*line, table.separator, cells);
     if (cells.empty()) continue;
     if (!parse_number(cells.front(), table.style)) {

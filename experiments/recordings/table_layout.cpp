@@ -70,13 +70,14 @@ std::vector<Line> first_lines(std::istream& text) {
 }
 
 // The one that makes the largest share of the text into numbers. On a tie, a comma is a decimal mark.
-char find_separator(Lines lines) {
+char find_separator(Lines lines, const TableOptions& options) {
+  while (lines.size() > 1 && is_remark(lines.back().text, ',')) lines = lines.first(lines.size() - 1);
   char best = ',';
   double best_score = 0;
   Cells cells;
   for (const char separator : {'\t', ';', '|', ',', ' '}) {
     double score = 0;
-    for (const Line& line : lines.last(std::min<std::size_t>(lines.size() / 2 + 1, 20))) {
+    for (const Line& line : lines.last(std::min<std::size_t>(lines.size() / 2 + 1, options.is_matrix ? 2 : 20))) {
       split_cells(std::string_view(line.text).substr(0, sampled_length), separator, cells);
       if (line.text.size() > sampled_length && !cells.empty()) cells.pop_back();
       const auto numbers = std::ranges::count_if(cells, is_any_number);
@@ -271,7 +272,7 @@ NumberStyle find_number_style(Lines rows, const Table& table, const TableOptions
 Table recognise_layout(std::istream& text, const TableOptions& options) {
   std::vector<Line> lines = first_lines(text);
   Table table;
-  if (!lines.empty()) table.separator = find_separator(lines);
+  if (!lines.empty()) table.separator = find_separator(lines, options);
   for (Line& line : lines) line.fields = split_cells(line.text, table.separator, line.cells);
   table.columns = find_columns(lines, table.separator, options);
   if (std::ranges::count(table.columns, ColumnKind::numbers, &Column::kind) == 0)

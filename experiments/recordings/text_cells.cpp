@@ -18,6 +18,7 @@ bool is_blank(char letter) { return letter == ' ' || letter == '\t'; }
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 std::string_view trimmed(std::string_view text) {
+  if (!text.empty() && (is_digit(text.front()) || text.front() == '-') && is_digit(text.back())) return text;
   constexpr std::string_view no_break_space = "\u00A0";
   while (!text.empty() && (is_blank(text.front()) || text.starts_with(no_break_space))) {
     text.remove_prefix(is_blank(text.front()) ? 1 : no_break_space.size());

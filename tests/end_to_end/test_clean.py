@@ -106,7 +106,7 @@ def test_an_edf_range_is_widened_and_nothing_is_clipped(tmp_path):
     counts = np.round(X / np.abs(X).max() * 8000)
     path = write_edf(Path("x.edf"), [(name, row, (-50, 50)) for name, row in zip("abc", counts, strict=True)])
     result = separate(tmp_path, path)
-    assert "the range of channel a is widened" in clean("out.edf").stderr
+    assert "the range of 3 channels is widened" in clean("out.edf").stderr
     wanted = without(result, result.recording(), 1)
     np.testing.assert_allclose(read_with_mne("out.edf")[0], wanted, atol=np.ptp(wanted) / 60_000)
     assert float(Path("out.edf").read_bytes()[256 + 112 * 3 :][:8]) >= wanted[0].max() > 16_394

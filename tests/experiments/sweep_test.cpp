@@ -210,6 +210,7 @@ TEST_CASE("a matrix file is read as programs and people save it") {
         "# saved\n1 -0.5\n250 4\n", "Mixing, take 2\n\ns1,s2\n1,-0.5\n250,4\n", ",0,1\n0,1,-0.5\n1,250,4\n",
         "\"\",\"V1\",\"V2\"\n\"1\",1,-0.5\n\"2\",250,4\n", "mic,a,b\nleft,1,-0.5\nright,250,4\n",
         "\"1\",\"-0,5\"\n\"250\",\"4\"\n", "1 −0.5;\n250 4;\n", ",1,-0.5\n,250,4\n", "1 -0,5\n250 4",
+        "Room\nby me\nVersion 2\n1\t-0,5\n250\t4\n# end 1",
         "# a 1\n# b 2\n# c 3\n# d 4\nRoom, left, take 2\n1,-0.5\n250,4", "1,-0.500\n250.000,4"}) {
     CAPTURE(text);
     CHECK(parse_matrix_text(text) == matrix);
