@@ -127,6 +127,7 @@ Signals read_edf(const std::filesystem::path& file, const SignalChoice& choice) 
   signals.values.resize(std::ssize(places), records * length);
 
   std::vector<std::pair<double, double>> scales;
+  scales.reserve(places.size());
   for (const int place : places) {
     scales.push_back(channels[place].kind == ChannelKind::dummy ? std::pair(1.0, 0.0) : header.gain_and_offset(place));
   }

@@ -31,9 +31,9 @@ struct ForeignFormat {
   "in Python, load the samples with " call ", and use icasweep.ICA().fit_transform(samples)"
 constexpr std::string_view workbook_way = "save the sheet as CSV, or " ICASWEEP_AS_ARRAY("pandas.read_excel(\"{0}\")");
 constexpr ForeignFormat foreign_formats[]{
-    {"an EEGLAB dataset", "MATLAB", ".set ", ICASWEEP_BY_MNE("{0}")},
-    {"a MATLAB 5 file", "MATLAB", "", "save it with -v7.3, or " ICASWEEP_AS_ARRAY("scipy.io.loadmat(\"{0}\")")},
-    {"a BrainVision file", "Brain Vision ", "", ICASWEEP_BY_MNE("{1}.vhdr")},
+    {"an EEGLAB dataset", "MATLAB 5.0 MAT", ".set ", ICASWEEP_BY_MNE("{0}")},
+    {"a MATLAB 5 file", "MATLAB 5.0 MAT", "", "save it with -v7.3, or " ICASWEEP_AS_ARRAY("scipy.io.loadmat(\"{0}\")")},
+    {"a BrainVision file", "Brain Vision Data Exchange", "", ICASWEEP_BY_MNE("{1}.vhdr")},
     {"a FIF file", "\0\0\0\x64\0\0\0\x1F"sv, "", ICASWEEP_BY_MNE("{0}")},
     {"a GDF file", "GDF ", ".gdf ", ICASWEEP_BY_MNE("{0}")},
     {"a NumPy array", "\x93NUMPY", "", ICASWEEP_AS_ARRAY("numpy.load(\"{0}\")")},

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cmath>
 #include <set>
+#include <span>
 
 #include "experiments/recordings/formats.hpp"
 #include "experiments/text/wording.hpp"
@@ -24,7 +25,7 @@ bool store_plain_row(std::string_view line, std::int64_t row, Table& table) {
     if (error != std::errc() || !std::isfinite(value)) return false;
     next = rest;
   }
-  return next == end;
+  return next == end || (next + 1 == end && *next == table.separator);
 }
 
 // For a line that does not start with a number, and so may be a closing line of text.
@@ -52,13 +53,14 @@ void store_row(const Cells& cells, std::size_t fields, std::int64_t line, std::i
         fmt::format("line {} has {} values, where the other rows have {}", line, cells.size(), table.columns.size()));
   }
   if (table.transposed) table.labels.emplace_back(table.columns[0].kind == ColumnKind::words ? cells.front() : "");
-  for (std::size_t i = 0; i < table.columns.size(); ++i) {
-    Column& column = table.columns[i];
+  const std::span<Column> columns = table.columns;
+  const std::span values(table.values.col(row).data(), columns.size());
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    Column& column = columns[i];
     const std::string_view cell = i < cells.size() ? cells[i] : "";
     if (column.kind != ColumnKind::numbers) check_label(cell, i, column.kind, line);
-    const bool is_label = column.first_bad && (column.kind == ColumnKind::words || column.kind == ColumnKind::dates);
-    const std::optional<double> number = is_label ? std::nullopt : parse_number(cell, table.style);
-    if (std::isfinite(table.values(i, row) = number.value_or(NAN)) || column.first_bad) continue;
+    const std::optional<double> number = parse_number(cell, table.style);
+    if (std::isfinite(values[i] = number.value_or(NAN)) || column.first_bad) continue;
     const bool is_gap = number || (cell.empty() && (i < fields || column.kind == ColumnKind::empty));
     if (!is_gap || !allows_gaps) column.first_bad = {line, i + 1, row + 1, abridged(cell)};
   }

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <fstream>
 #include <set>
+#include <span>
 
 #include "experiments/recordings/formats.hpp"
 #include "experiments/recordings/table.hpp"

@@ -152,8 +152,8 @@ std::optional<double> parse_number(std::string_view cell, NumberStyle style) {
 bool is_any_number(std::string_view cell) { return parse_number(cell, {'.', true}) || parse_number(cell, {',', true}); }
 
 bool is_remark(std::string_view line, char separator) {
-  const std::size_t start = line.find_first_not_of(" \t");
-  if (line.find_first_of("#%", start) != start && !line.substr(start).starts_with("//")) return false;
+  const std::string_view start = trimmed(line);
+  if (!start.starts_with('#') && !start.starts_with('%') && !start.starts_with("//")) return false;
   Cells cells;
   split_cells(line, separator, cells);
   if (cells.empty()) return true;

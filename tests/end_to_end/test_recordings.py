@@ -76,6 +76,7 @@ NAMED = {
     "jittered time": ["Zeit,Fz,Cz,Pz", *rows(before=lambda i: f"{i / 250 + i * i % 7 / 2500:.5f},")],
     "numbered markers": ["Marker0,Event 2,Fz,Cz,Pz", *rows(before=lambda i: f"{i % 7 // 6},{i % 11 // 9},")],
     "labels like settings": ["when,Fz,Cz,Pz", *rows(before=lambda i: f"Mon 10:{i % 60:02},")],
+    "a title like a signature": ["MATLAB export", *CLEAN],
     "sparse codes": ["code,Fz,Cz,Pz", *rows(before=lambda i: "7," if i == 280 else ",")],
     "a channel in each row": [
         ",".join([name, *map(repr, row.tolist())]) for name, row in zip(NAMES, VALUES, strict=True)
