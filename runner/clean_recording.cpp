@@ -42,7 +42,8 @@ struct StoredSeparation {
   // Adds factor × mixing[:, k] @ sources[k] to the chosen rows. Returns how many samples had no sources.
   std::int64_t add(double factor, const std::set<int>& numbers, Signals& signals) const {
     Eigen::MatrixXd mixing = Eigen::MatrixXd::Zero(signals.values.rows(), components);
-    mixing(signals.chosen_rows, Eigen::all) = factor * read("mixing", components, std::ssize(channels)).transpose();
+    mixing(signals.chosen_rows, Eigen::indexing::all) =
+        factor * read("mixing", components, std::ssize(channels)).transpose();
     std::int64_t missing = 0;
     for (const int number : numbers) {
       Eigen::RowVectorXd values = source(number);
@@ -85,7 +86,7 @@ bool is_earlier_output(const std::filesystem::path& file, const SignalChoice& ch
   const Eigen::MatrixXd old = read_signals(file, choice).values;
   if (old.rows() != recording.values.rows() || old.cols() < separation.samples) return false;
   const Eigen::MatrixXd change =
-      (recording.values - old.leftCols(separation.samples))(recording.chosen_rows, Eigen::all);
+      (recording.values - old.leftCols(separation.samples))(recording.chosen_rows, Eigen::indexing::all);
   const Eigen::MatrixXd lost = separation.read("unmixing", change.rows(), separation.components).transpose() *
                                change.array().isNaN().select(0, change).matrix();
   std::set<int> removed;
@@ -124,7 +125,7 @@ SignalChoice choice_as_recorded(const StoredSeparation& separation, const CleanR
 Signals read_again(const std::filesystem::path& recording, const SignalChoice& choice,
                    const StoredSeparation& separation) {
   Signals signals = read_signals(recording, choice);
-  if (!separates(separation.file, signals.values(signals.chosen_rows, Eigen::all))) {
+  if (!separates(separation.file, signals.values(signals.chosen_rows, Eigen::indexing::all))) {
     throw InputError(
         fmt::format("{} is not the recording that was separated, or has been changed; give that one with --recording",
                     recording.string()));

@@ -27,8 +27,14 @@ void require_distinct_files(const SeparateRequest& request) {
 }
 
 SeparatedSignals separate_named(Eigen::MatrixXd samples, const SeparateRequest& request) {
+  // Only a recording with artefacts is needed again, and only then is a copy kept.
+  int loads = 0;
+  const auto load = [&] {
+    if (++loads == 2) samples = read_signals(request.recording, request.choice).values;
+    return loads == 1 ? std::exchange(samples, {}) : samples;
+  };
   try {
-    return separate(std::move(samples), request.options);
+    return separate_loaded(load, request.options);
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", request.recording.string(), error.what()));
   }
@@ -48,6 +54,9 @@ SeparatedRecording separate_recording(SeparateRequest request) {
 
   Signals signals = read_signals(request.recording, request.choice);
   if (request.sample_rate) signals.sample_rate = request.sample_rate;
+  request.options.sample_rate = signals.sample_rate;
+  if (request.options.high_pass > 0 && !signals.sample_rate)
+    throw InputError("--high-pass needs --sample-rate, since the recording gives none");
   SeparationOutputs outputs{request.output, prints_csv ? "" : request.csv, {}};
   std::optional<WavFolder> wavs;
   if (!request.wav_folder.empty()) {

@@ -1,5 +1,3 @@
-
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -24,10 +22,10 @@ Json waveform_json(const std::vector<double>& source, std::int64_t points) {
   Json low, high, close;
   const std::int64_t samples = std::ssize(source);
   for (std::int64_t point = 0; point < points; ++point) {
-    const auto [least, greatest] =
-        std::minmax_element(source.begin() + point * samples / points, source.begin() + (point + 1) * samples / points);
-    low.push_back(hundredths(*least));
-    high.push_back(hundredths(*greatest));
+    const std::int64_t first = point * samples / points;
+    const auto stretch = Eigen::ArrayXd::Map(&source[first], (point + 1) * samples / points - first);
+    low.push_back(hundredths(stretch.minCoeff<Eigen::PropagateNumbers>()));
+    high.push_back(hundredths(stretch.maxCoeff<Eigen::PropagateNumbers>()));
     close.push_back(hundredths(source[(samples - points) / 2 + point]));
   }
   return {{"low", low}, {"high", high}, {"close", close}};
@@ -84,17 +82,22 @@ Json separation_report(const std::filesystem::path& file) {
   for (const char* name : {"recording", "ending", "notes", "warnings", "parameters", "build"}) {
     data[name] = reader.text_attribute(whole_file, name).value_or("");
   }
-  for (const char* name : {"sample_rate", "rank", "tolerance", "converged"}) {
+  for (const char* name : {"sample_rate", "rank", "tolerance", "converged", "fitted_samples"}) {
     data[name] = reader.number_attribute(whole_file, name).value_or(NAN);
   }
   for (const char* name : {"variance_share", "kurtosis", "kappa", "stable", "passes", "gradient"}) {
     data[name] = rounded_variable(reader, name);
   }
+  if (reader.contains("agreement")) data["agreement"] = rounded_variable(reader, "agreement");
+  // An outlier would flatten the rest of its waveform.
+  std::vector<std::uint8_t> left_out(shape[1]);
+  if (reader.contains("left_out")) reader.read<std::uint8_t>("left_out", left_out);
   data["window"] = reader.read_all<std::int64_t>("window");
   const std::int64_t points = std::min({shape[1], waveform_points_in_plot, waveform_points_in_page / shape[0] + 1});
   std::vector<double> source(shape[1]);
   for (std::int64_t k = 0; k < shape[0]; ++k) {
     reader.read<double>("sources", source, k * shape[1]);
+    for (std::size_t i = 0; i < source.size(); ++i) source[i] = left_out[i] == 0 ? source[i] : NAN;
     data["waveforms"].push_back(waveform_json(source, points));
   }
   data["title"] = "Separation of " + data["recording"].get<std::string>();

@@ -139,7 +139,7 @@ Signals read_text(const std::filesystem::path& file, const SignalChoice& choice)
   const std::vector<int> places = choose_channels(channels, choice, signals);
   require_numbers(table, places, signals);
   const bool whole = places.size() == channels.size() && std::ranges::is_sorted(places);
-  signals.values = whole ? std::move(table.values) : table.values(places, Eigen::all);
+  signals.values = whole ? std::move(table.values) : table.values(places, Eigen::indexing::all);
   return signals;
 }
 

@@ -25,7 +25,7 @@ std::vector<std::string> write_cleaned_table(const ByteSink& write, const Signal
 
 Signals split_off_clocks(Signals& signals) {
   Signals clocks;
-  clocks.values = signals.values(signals.clock_rows, Eigen::all);
+  clocks.values = signals.values(signals.clock_rows, Eigen::indexing::all);
   std::vector<int> kept(signals.channels.size());
   std::iota(kept.begin(), kept.end(), 0);
   for (auto row = signals.clock_rows.rbegin(); row != signals.clock_rows.rend(); ++row) {
@@ -34,7 +34,7 @@ Signals split_off_clocks(Signals& signals) {
     kept.erase(kept.begin() + *row);
     for (int& chosen : signals.chosen_rows) chosen -= chosen > *row ? 1 : 0;
   }
-  if (!signals.clock_rows.empty()) signals.values = Eigen::MatrixXd(signals.values(kept, Eigen::all));
+  if (!signals.clock_rows.empty()) signals.values = Eigen::MatrixXd(signals.values(kept, Eigen::indexing::all));
   signals.clock_rows.clear();
   return clocks;
 }

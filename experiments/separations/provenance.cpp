@@ -42,7 +42,7 @@ class ChannelSpan {
   std::int64_t stride() const { return std::max<std::int64_t>(1, samples_ / 4096); }
 
   Eigen::MatrixXd thinned(const Eigen::MatrixXd& signals) const {
-    return signals(Eigen::all, Eigen::seq(0, Eigen::last, stride())).transpose();
+    return signals(Eigen::indexing::all, Eigen::seq(0, Eigen::indexing::last, stride())).transpose();
   }
 
   static std::vector<Eigen::Index> complete_columns(const Eigen::MatrixXd& values) {
@@ -64,14 +64,15 @@ class ChannelSpan {
   // A channel that is missing where the sources are known can have had no part in them.
   bool holds(const Eigen::MatrixXd& sources) {
     if (const std::vector<Eigen::Index> known = complete_columns(sources.transpose()); known != known_) {
-      const Eigen::MatrixXd channels = channels_(known, Eigen::all);
+      const Eigen::MatrixXd channels = channels_(known, Eigen::indexing::all);
       const std::vector<Eigen::Index> complete = complete_columns(channels);
       if (known.empty() || complete.empty()) return false;
-      span_.compute(standardised(channels(Eigen::all, complete)));
+      span_.compute(standardised(channels(Eigen::indexing::all, complete)));
       known_ = known;
     }
     if (known_.empty()) return false;
-    const Eigen::MatrixXd rotated = span_.householderQ().transpose() * standardised(sources(known_, Eigen::all));
+    const Eigen::MatrixXd rotated =
+        span_.householderQ().transpose() * standardised(sources(known_, Eigen::indexing::all));
     return rotated.bottomRows(rotated.rows() - span_.rank()).norm() < source_tolerance;
   }
 
@@ -98,8 +99,10 @@ bool separates(const LabelledReader& separation, const Eigen::MatrixXd& channels
   const Eigen::ArrayXd source = first_row("sources", channels.cols());
   for (Eigen::Index i = 0; i < source.size(); ++i) {
     // A channel with no weight may be missing.
-    const double made = (weights == 0).select(0, weights * (channels.col(i).array() - mean)).sum();
-    if (!std::isnan(source[i]) && !(std::abs(source[i] - made) < source_tolerance)) return false;
+    const auto terms = (weights == 0).select(0, weights * (channels.col(i).array() - mean));
+    const double error = std::abs(source[i] - terms.sum());
+    // An outlier's rounding grows with it.
+    if (!std::isnan(source[i]) && !(error < source_tolerance || error < 1e-12 * terms.abs().sum())) return false;
   }
   return !source.isNaN().all();
 }

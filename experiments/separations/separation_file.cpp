@@ -22,6 +22,13 @@ void add_array(LabelledWriter& file, const std::string& name, const std::vector<
   file.set_attribute(name, "long_name", meaning);
 }
 
+void add_flags(LabelledWriter& file, const std::string& name, const std::string& dimension,
+               const std::vector<std::uint8_t>& values, const std::string& meaning) {
+  file.add_variable<std::uint8_t>(name, {dimension}, Fill::nothing);
+  file.write<std::uint8_t>(name, values);
+  file.set_attribute(name, "long_name", meaning);
+}
+
 void add_history(LabelledWriter& file, const std::vector<Checkpoint>& history) {
   const auto add = [&](const std::string& name, auto member, const std::string& meaning) {
     Eigen::VectorXd values(history.size());
@@ -53,6 +60,8 @@ void add_attributes(LabelledWriter& file, const SeparatedSignals& result, const 
       {"final_gradient", result.gradient},
       {"iterations", result.effort.iterations()},
       {"restarts", result.effort.restarts},
+      {"fitted_samples", result.fitted_samples},
+      {"high_pass", result.treatment.high_pass * record.sample_rate.value_or(1)},
       {"notes", lines(record.findings.notes)},
       {"warnings", lines(record.findings.warnings)}};
   for (const auto& [name, value] : attributes) file.set_attribute(whole_file, name, value);
@@ -106,15 +115,24 @@ void write_separation(LabelledWriter& file, const SeparatedSignals& result, cons
   file.set_attribute("sources", "long_name", std::string("unmixing @ (recording - mean), with variance 1"));
   add_array(file, "unmixing", {"component", "channel"}, result.unmixing, "makes the sources from the centred channels");
   add_array(file, "mixing", {"channel", "component"}, result.mixing, "recording = mixing @ sources + mean");
-  add_array(file, "mean", {"channel"}, result.whitening.mean, "mean of the channel");
+  Eigen::VectorXd mean = result.whitening.mean;
+  mean(result.treatment.missing_channels).setConstant(NAN);
+  add_array(file, "mean", {"channel"}, mean, "mean of the channel");
   add_array(file, "variance_share", {"component"}, result.variance_share, "of the channels, each scaled to variance 1");
   add_array(file, "kurtosis", {"component"}, result.kurtosis, "excess kurtosis");
   add_array(file, "scale", {"component"}, result.scale, "the score acts on y = scale * source");
   add_array(file, "sign", {"component"}, result.sign, "of the extended score y + sign * tanh(y)");
   add_array(file, "kappa", {"component"}, result.kappa, "E f'(y) E y^2 - E f(y) y");
-  file.add_variable<std::uint8_t>("stable", {"component"}, Fill::nothing);
-  file.write<std::uint8_t>("stable", std::vector<std::uint8_t>(result.score_suits.begin(), result.score_suits.end()));
-  file.set_attribute("stable", "long_name", std::string("0 if the score is unstable for this component"));
+  const std::vector<std::uint8_t> suits(result.score_suits.begin(), result.score_suits.end());
+  add_flags(file, "score_suits", "component", suits, "0 if the score does not suit it, so that it may still be mixed");
+  add_flags(file, "stable", "component", suits, "another name for score_suits; it says nothing of reproducibility");
+  std::vector<std::uint8_t> reasons(result.treatment.omissions.size());
+  std::ranges::transform(result.treatment.omissions, reasons.begin(), [](Omission why) { return std::uint8_t(why); });
+  add_flags(file, "left_out", "sample", reasons, "0 if not; else 1 missing, 2 flat, 3 clipped, 4 outlier");
+  if (const std::vector<double>& agreement = record.findings.agreement; !agreement.empty()) {
+    add_array(file, "agreement", {"component"}, Eigen::VectorXd::Map(agreement.data(), std::ssize(agreement)),
+              "near 1 if every restart finds it");
+  }
   add_history(file, result.effort.history);
   add_attributes(file, result, options, record);
 }

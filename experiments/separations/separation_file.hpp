@@ -9,17 +9,16 @@
 
 namespace icasweep {
 
-inline const FileKind separation_kind{"separation",
-                                      {"sources", "unmixing", "mixing", "mean", "variance_share", "kurtosis", "scale",
-                                       "sign", "kappa", "stable", "passes", "window", "gradient", "contrast", "unit"},
-                                      {"component",         "channel",         "sample",
-                                       "checkpoint",        "@format_version", "@build",
-                                       "@recording",        "@parameters",     "@seed",
-                                       "@tolerance",        "@rank",           "@converged",
-                                       "@ending",           "@final_gradient", "@iterations",
-                                       "@restarts",         "@notes",          "@warnings",
-                                       "@sample_rate",      "@recording_path", "@recording_dataset",
-                                       "@recording_decimal"}};
+// clang-format off
+inline const FileKind separation_kind{
+    "separation",
+    {"sources", "unmixing", "mixing", "mean", "unit", "left_out", "variance_share", "kurtosis", "scale", "sign",
+     "kappa", "score_suits", "stable", "agreement", "passes", "window", "gradient", "contrast"},
+    {"component", "channel", "sample", "checkpoint", "@format_version", "@build", "@recording", "@recording_path",
+     "@recording_dataset", "@recording_decimal", "@parameters", "@seed", "@tolerance", "@rank", "@converged", "@ending",
+     "@final_gradient", "@iterations", "@restarts", "@fitted_samples", "@high_pass", "@notes", "@warnings",
+     "@sample_rate"}};
+// clang-format on
 inline constexpr std::int64_t separation_format_version = 1;
 
 // A separation in words.

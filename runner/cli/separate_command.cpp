@@ -5,7 +5,6 @@
 
 #include "experiments/separations/settings.hpp"
 #include "experiments/text/wording.hpp"
-#include "icasweep/limits.hpp"
 #include "runner/cli/commands.hpp"
 #include "runner/console/progress.hpp"
 #include "runner/run/launcher.hpp"
@@ -67,6 +66,10 @@ void separate_and_tell(SeparateRequest request) {
              counted(result.sources.rows(), "component"), counted(std::ssize(record.channels), "channel"),
              counted(result.sources.cols(), "sample"), result.whitening.rank, request.output.string(),
              record.findings.ending, channel_list(record.channels));
+  if (!record.findings.agreement.empty()) {
+    fmt::print(request.csv == "-" ? stderr : stdout, "Agreement of each component across {}: {:.2f}\n",
+               counted(request.options.restarts, "restart"), fmt::join(record.findings.agreement, ", "));
+  }
 }
 
 }  // namespace
@@ -89,19 +92,21 @@ void add_separate_command(CLI::App& app) {
       ->delimiter(',')
       ->allow_extra_args(false);
   add_reading_options(*command, request->choice, request->sample_rate);
-  command->add_option("--components", options.components, "How many sources to find [the rank of the channels]")
-      ->check(CLI::Range(1, limits::dimension));
+  command->add_option("--components", options.components, "How many sources to find [the rank of the channels]");
+  command
+      ->add_option("--high-pass", options.high_pass, "Fit to high-passed samples, or with 0 never [where drift harms]")
+      ->type_name("HZ");
+  command->add_flag("--keep-artefacts", options.keep_artefacts, "Fit flat, clipped and outlying samples too");
+  command->add_option("--restarts", options.restarts, "Fit N more times, and give each component's agreement")
+      ->type_name("N");
   command->add_option("--tolerance", options.tolerance, "Stop once no entry of the relative gradient is larger")
-      ->check(unless_positive)
       ->capture_default_str();
   command->add_option("--iterations", options.solver.iterations, "The most updates and Newton steps, together")
-      ->check(CLI::Range(std::int64_t{1}, limits::iterations).description(""))
       ->capture_default_str();
   command->add_option("--seed", options.seed, "Decides the order in which samples are seen")
       ->check(CLI::NonNegativeNumber.description(""))
       ->capture_default_str();
-  command->add_option("--threads", options.threads, "Does not change the result [every core]")
-      ->check(CLI::Range(1, 4096));
+  command->add_option("--threads", options.threads, "Does not change the result [every core]");
   command->add_option("--parameters", request->parameters_file, "JSON: a cell's parameters, or a summary of one cell")
       ->type_name("FILE")
       ->group("The solver, as in a sweep");

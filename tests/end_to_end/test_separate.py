@@ -91,7 +91,7 @@ def test_a_mix_of_kinds_is_separated_in_one_order_whatever_the_seed(tmp_path, ch
     mixing, recording = mixed_kinds(channels, 20_000, seed=channels)
     result = separate(tmp_path, recording)
     assert amari_index(result.unmixing @ mixing) < 2 / np.sqrt(20_000)
-    assert result.stable.all()
+    assert result.score_suits.all()
     assert np.array_equal(result.sign, np.sign(result.kurtosis))
     assert np.all(np.diff(result.variance_share) <= 0)
     other = separate(tmp_path, recording, "--seed", 2, "--initial", "random")
@@ -106,14 +106,14 @@ def test_the_refinement_separates_even_when_the_search_did_nothing(tmp_path):
     assert amari_index(result.unmixing @ mixing) < 2 / np.sqrt(15_000)
 
 
-def test_a_score_that_is_unstable_for_the_outputs_is_flagged(tmp_path):
+def test_a_score_that_does_not_suit_the_outputs_is_flagged(tmp_path):
     uniform = MIXING @ np.random.default_rng(0).uniform(-1, 1, (2, 2000))
     assert amari_index(separate(tmp_path, uniform).unmixing @ MIXING) < NOISE_OF_B
     for recording, score in ((uniform, "tanh"), (uniform, "logistic"), (B, "cubic")):
         result = separate(tmp_path, recording, "--nonlinearity", score)
-        assert f"the {score} score is unstable for components 1, 2" in result.said
-        assert not result.stable.any()
-    assert separate(tmp_path, uniform, "--nonlinearity", "cubic").stable.all()
+        assert f"the {score} score does not suit components 1, 2" in result.said
+        assert not result.score_suits.any()
+    assert separate(tmp_path, uniform, "--nonlinearity", "cubic").score_suits.all()
 
 
 def test_gaussian_sources_are_flagged(tmp_path):

@@ -116,7 +116,7 @@ def test_a_stream_does_not_depend_on_its_cuts(algorithm):
 def test_a_stream_makes_the_updates_of_infomax():
     x, _ = mixture(5, samples=2640)
     ica = ICA(parameters={"nonlinearity": "cubic", "whiteness": True}, random_state=0)
-    with pytest.warns(UserWarning, match="unstable"):
+    with pytest.warns(UserWarning, match="does not suit"):
         w = ica.fit(x[:2000]).components_.copy()
     for end in range(2064, 2641, 64):
         y = w @ (x[end - 64 : end] - x[:end].mean(0)).T

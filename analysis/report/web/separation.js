@@ -6,12 +6,13 @@ const components = report.waveforms.map((waveform, k) => ({
   share: report.variance_share[k],
   kurtosis: report.kurtosis[k],
   kappa: report.kappa[k],
-  stable: report.stable[k] === 1,
+  suited: report.stable[k] === 1,
+  agreement: report.agreement?.[k],
   strongest: report.strongest[k],
 }));
-const stableStyle = { label: "stable", colour: palette[0], symbol: d3.symbolCircle };
-const unstableStyle = { label: "unstable for the score", colour: palette[1], symbol: d3.symbolTriangle };
-const styleOf = ({ stable }) => (stable ? stableStyle : unstableStyle);
+const suitedStyle = { label: "the score suits it", colour: palette[0], symbol: d3.symbolCircle };
+const unsuitedStyle = { label: "it does not", colour: palette[1], symbol: d3.symbolTriangle };
+const styleOf = ({ suited }) => (suited ? suitedStyle : unsuitedStyle);
 const linesOf = (text) => text.split("\n").filter((line) => line);
 const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}.`;
 
@@ -34,7 +35,7 @@ function drawWaveforms(parent, isClose) {
   const timeOf = (point) => (first + (point * length) / points) / (report.sample_rate ?? 1);
   const box = { left: 66, top: 10, width: 940, height: components.length * (components.length > 16 ? 36 : 64) };
   const caption = `${isClose ? "Every sample from the middle of the recording" : "The range of each stretch of samples"}. ` +
-    "Each component is scaled to fill its row.";
+    "Each component is scaled to fill its row. Samples that the fit left out are not drawn.";
   const svg = addFigure(parent, "waveforms", box.left + box.width + 20, box.top + box.height + 46, caption);
   const x = { label: report.sample_rate ? "time (s)" : "sample", domain: [timeOf(0), timeOf(points - 1)] };
   const y = { label: "component", domain: [components.length + 0.5, 0.5], ticks: components.map(({ number }) => number) };
@@ -42,7 +43,7 @@ function drawWaveforms(parent, isClose) {
   for (const component of components) {
     const { low, high, close } = component.waveform;
     const peak = d3.max(isClose ? close : [...low, ...high], Math.abs) || 1;
-    const heightOf = (value) => component.number - (0.46 * value) / peak;
+    const heightOf = (value) => (value === null ? null : component.number - (0.46 * value) / peak);
     const { colour } = styleOf(component);
     if (isClose) {
       plot.line(close.map((value, point) => [timeOf(point), heightOf(value)]), { colour, width: 1 });
@@ -56,7 +57,7 @@ function drawWaveforms(parent, isClose) {
 function drawByComponent(parent, key, label, caption) {
   const box = { left: 66, top: 34, width: 430, height: 240 };
   const svg = addFigure(parent, key, 516, box.top + box.height + 46, caption);
-  addLegend(svg, box.left, 15, [stableStyle, unstableStyle]);
+  addLegend(svg, box.left, 15, [suitedStyle, unsuitedStyle]);
   const ticks = d3.ticks(1, components.length, 6).filter(Number.isInteger);
   const x = { label: "component", domain: [0.5, components.length + 0.5], ticks };
   const plot = new Plot(svg, box, x, { label, domain: linearDomain([0, ...components.map((component) => component[key])]) });
@@ -66,8 +67,9 @@ function drawByComponent(parent, key, label, caption) {
 
 function drawComponentTable(parent) {
   const channelsText = ({ strongest }) => strongest.map(([share, name]) => `${name} (${format.percent(share)})`).join(", ");
-  const header = ["component", "share of variance", "excess kurtosis", "κ", "score", "its largest shares of a channel"];
-  const row = (c) => [c.number, format.percent(c.share), format.short(c.kurtosis), format.short(c.kappa), c.stable ? "stable" : "unstable", channelsText(c)];
+  const ifRestarted = (cell) => (report.agreement ? [cell] : []);
+  const header = ["component", "share of variance", "excess kurtosis", "κ", "the score suits it", ...ifRestarted("agreement across restarts"), "its largest shares of a channel"];
+  const row = (c) => [c.number, format.percent(c.share), format.short(c.kurtosis), format.short(c.kappa), c.suited ? "yes" : "no", ...ifRestarted(c.agreement?.toFixed(2)), channelsText(c)];
   addTable(parent, header, components.map(row));
 }
 
@@ -84,10 +86,11 @@ function drawConvergence(parent) {
   const y = { label: "gradient", log: true, domain: logDomain([report.tolerance, ...points.map(([, gradient]) => gradient)]) };
   const plot = new Plot(svg, box, x, y);
   plot.level(report.tolerance, tolerance);
-  const whole = points.filter(([, , window]) => window === report.samples);
+  const fitted = report.fitted_samples ?? report.samples;
+  const whole = points.filter(([, , window]) => window === fitted);
   plot.line(whole, onAll);
   plot.symbol(...whole.at(-1).slice(0, 2), onAll);
-  for (const [passes, gradient, window] of points) if (window < report.samples) plot.symbol(passes, gradient, onPart);
+  for (const [passes, gradient, window] of points) if (window < fitted) plot.symbol(passes, gradient, onPart);
 }
 
 drawOverview(main.append("section").attr("id", "findings"));
@@ -99,7 +102,7 @@ addChoice(waveformSection.append("div").attr("class", "controls"), "view", ["who
 const waveformBody = waveformSection.append("div");
 drawWaveforms(waveformBody, false);
 
-const componentSection = addSection(main, "components", "Kurtosis and stability");
+const componentSection = addSection(main, "components", "Kurtosis and the score");
 const figureRow = componentSection.append("div").attr("class", "row");
 drawByComponent(figureRow, "kurtosis", "excess kurtosis", "A Gaussian has 0. Two Gaussian sources cannot be told apart.");
 drawByComponent(figureRow, "kappa", "κ", "κ = E f′(y) E y² − E f(y) y. The score suits a component whose κ is above 0.");
