@@ -18,17 +18,18 @@ constexpr double gap_ratio = 2;
 std::vector<int> abrupt_samples(const Eigen::MatrixXd& sources, const Eigen::ArrayXd& squares, double far) {
   std::vector<int> found;
   const auto count = static_cast<int>(squares.size());
-  const auto leaps = [&](int from, int to) {
-    return from >= 0 && from < count && squares[to] > abrupt_ratio * abrupt_ratio * squares[from];
+  const auto leaps = [&](int i) {
+    const double beside = std::min(squares[std::max(i - 1, 0)], squares[std::min(i + 1, count - 1)]);
+    return squares[i] > abrupt_ratio * abrupt_ratio * beside;
   };
   for (int first = 0, end = 1; first < count; first = end++) {
     if (squares[first] <= far) continue;
-    bool abrupt = leaps(first - 1, first);
+    bool abrupt = leaps(first);
     for (; end < count && squares[end] > far; ++end) {
-      abrupt = abrupt || leaps(end - 1, end) || leaps(end, end - 1) ||
-               sources.col(end).dot(sources.col(end - 1)) < -0.8 * std::sqrt(squares[end] * squares[end - 1]);
+      abrupt = abrupt || leaps(end) ||
+               sources.col(end).dot(sources.col(end - 1)) < -0.95 * std::sqrt(squares[end] * squares[end - 1]);
     }
-    for (int i = first; (abrupt || leaps(end, end - 1)) && i < end; ++i) found.push_back(i);
+    for (int i = first; abrupt && i < end; ++i) found.push_back(i);
   }
   return found;
 }
@@ -91,8 +92,10 @@ std::vector<int> doubtful_samples(const SeparatedSignals& fit, int threads) {
   const double bulk = below_gap(squares, far);
   std::ranges::copy_if(abrupt, std::back_inserter(apart), [&](int i) { return squares[i] > bulk; });
   if (!apart.empty()) return apart;
+  // The tail of sources that swell together is unlike any one of them too, but lies just past the limit.
   const auto unlike = std::ranges::count_if(abrupt, [&](int i) { return !is_like_a_source(fit, i, far); });
-  return 4 * unlike > std::ssize(abrupt) ? abrupt : apart;
+  const auto very_far = std::ranges::count_if(abrupt, [&](int i) { return squares[i] > 1.7 * far; });
+  return 4 * unlike > std::ssize(abrupt) && 2 * very_far > std::ssize(abrupt) ? abrupt : apart;
 }
 
 // A drift over the whole recording does harm at a small share. At shorter times, true sources have more than that.
@@ -135,8 +138,8 @@ bool finds_more(const SeparatedSignals& treated, const SeparatedSignals& plain) 
   for (int k = 0; k < d; ++k) {
     if (clear[k] == 0) continue;
     Eigen::Index match = 0;
-    const bool is_found =
-        (all.col(k) / (totals - unclear)).maxCoeff(&match) > 0.9 || before.row(k).maxCoeff(&match) > 0.9 * before.row(k).sum();
+    const bool is_found = (all.col(k) / (totals - unclear)).maxCoeff(&match) > 0.9 ||
+                          before.row(k).maxCoeff(&match) > 0.9 * before.row(k).sum();
     if (!is_found || taken[match]) return true;
     taken[match] = true;
   }

@@ -69,9 +69,9 @@ class Separator {
     separation::Inspection found = separation::inspect(samples, options_);
     clipped_channels_ = std::move(found.clipped_channels);
     const double cut_off = options_.high_pass.value_or(0) / options_.sample_rate.value_or(1);
-    // Where nearly all samples are flat, that is the signal.
+    // A few flat samples matter only as outliers. Where nearly all are flat, that is the signal.
     const auto flat = std::ssize(found.flat);
-    const bool judges_flat = flat > 0 && 10 * flat < 9 * samples.cols();
+    const bool judges_flat = flat >= 8 && 10 * flat < 9 * samples.cols();
     const Eigen::VectorXd flat_value = samples.col(judges_flat ? found.commonest.front() : 0);
     // A filter would smear flat stretches, so those are judged without it.
     found.treatment.high_pass = judges_flat ? 0 : cut_off;

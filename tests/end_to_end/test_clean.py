@@ -127,7 +127,8 @@ def test_any_recording_survives_a_new_edf_or_bdf(tmp_path, seed):
     assert (values.shape[1] > samples) == ("repeated" in said)
     # A bound in 8 characters may have only two digits, so the range is within a few times the largest value.
     assert np.all(np.abs(values[:, :samples] - wanted).max(axis=1) < 1.2 * np.abs(wanted).max(axis=1) / steps)
-    np.testing.assert_allclose(separate(tmp_path, Path("out" + ending)).mean, values.mean(axis=1), rtol=1e-9)
+    read_back = separate(tmp_path, Path("out" + ending), "--keep-artefacts")  # the repeats are a flat stretch
+    np.testing.assert_allclose(read_back.mean, values.mean(axis=1), rtol=1e-9)
 
 
 def test_triggers_stay_exact_in_a_new_edf_and_other_rates_are_named(tmp_path):

@@ -147,3 +147,17 @@ def test_a_stream_survives_a_step_that_blows_up_and_a_refusal():
     with pytest.warns(ConvergenceWarning, match="blew up"):
         ica.set_params(algorithm="infomax").partial_fit(x[3:])
     assert amari(ica.components_, mixing) < 0.2
+
+
+def test_missing_values_and_glitches_are_left_out_of_a_fit_and_gaps_out_of_a_stream():
+    x, mixing = mixture(8, samples=20_000)
+    x = np.column_stack([x, np.full(len(x), np.nan)])
+    x[5, 0], x[15_000, 1], x[900, 2] = np.nan, np.inf, 1e4
+    with pytest.warns(UserWarning) as told:
+        ica = ICA(random_state=0, restarts=2).fit(x)
+    said = " ".join(str(warning.message) for warning in told)
+    assert "4 is mostly missing" in said and "NaN: 6 and 15001" in said and "others: 901" in said
+    assert list(np.flatnonzero(~np.isfinite(ica.transform(x)).all(axis=1))) == [5, 15_000]
+    assert ica.agreement_.shape == (4,) and ica.agreement_.min() > 0.99
+    for each in (ica, ICA(random_state=0).partial_fit(x)):
+        assert amari(each.components_[:, :4], mixing) < 0.02

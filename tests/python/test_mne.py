@@ -93,3 +93,18 @@ def test_epochs_give_an_ica_that_cleans_the_raw():
     ica = icasweep.mne.fit(epochs)
     assert (ica.current_fit, ica.n_samples_) == ("epochs", 38 * 400)
     assert error_of(ica.apply(raw.copy(), exclude=[0]).get_data(), brain) < 0.05
+
+
+@pytest.mark.parametrize("as_epochs", [False, True])
+def test_unfiltered_eeg_is_fitted_on_filtered_samples_and_cleaned_unfiltered(as_epochs):
+    raw, brain, weights = eeg(6)
+    random = np.random.default_rng(0)
+    drift = 3e-4 * np.sin(np.outer(random.uniform(0.02, 0.2, 10), raw.times) + random.uniform(0, 6, (10, 1)))
+    raw[:, :] = raw.get_data() + drift + 0.01 * random.normal(size=(10, 1))
+    inst = mne.make_fixed_length_epochs(raw, 2, preload=True)[::2] if as_epochs else raw
+
+    def error_in_the_blinks_map(**options):
+        maps = icasweep.mne.fit(inst, **options).get_components()
+        return 1 - np.abs(weights @ maps / np.linalg.norm(maps, axis=0)).max() / np.linalg.norm(weights)
+
+    assert error_in_the_blinks_map() < 1e-3 < error_in_the_blinks_map(high_pass=0)

@@ -183,6 +183,7 @@ class Plot {
     const area = d3
       .area()
       .curve(curve)
+      .defined((point) => !point.includes(null))
       .x(([x]) => this.pixel(this.x, x));
     area.y0(([, low]) => this.pixel(this.y, low)).y1(([, , high]) => this.pixel(this.y, high));
     return draw(this.marks, "path", { d: area(points), fill: colour, "fill-opacity": 0.18 });
