@@ -135,7 +135,7 @@ def test_the_filter_halves_the_power_at_its_cut_off_and_keeps_the_rank(tmp_path)
     x = np.round(3000 * np.array([[1, 0.5], [0.3, 1], [0.7, -0.4]]) @ tones)
     result = separate(tmp_path, x, "--sample-rate", 1000, "--high-pass", 2)
     assert result.attributes["rank"] == 2
-    # Under the whiteness constraint the fit's outputs have variance 1 after the filter, and `scale` says what is before.
+    # The fit's outputs have variance 1 after the filter, and `scale` gives their deviation before it.
     np.testing.assert_allclose(np.sort(result.scale**2), [1, 2], rtol=0.03)
     assert "needs --sample-rate" in refusal(tmp_path, x, "--high-pass", 1)
     assert "from 0 to 200" in refusal(tmp_path, x, "--sample-rate", 1000, "--high-pass", 600)
