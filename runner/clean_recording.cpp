@@ -44,9 +44,13 @@ struct StoredSeparation {
     Eigen::MatrixXd mixing = Eigen::MatrixXd::Zero(signals.values.rows(), components);
     mixing(signals.chosen_rows, Eigen::indexing::all) =
         factor * read("mixing", components, std::ssize(channels)).transpose();
+    // What is taken out of a glitch in one channel would spoil the others.
+    std::vector<std::uint8_t> omissions(samples);
+    if (factor < 0 && file.contains("left_out")) file.read<std::uint8_t>("left_out", omissions);
     std::int64_t missing = 0;
     for (const int number : numbers) {
       Eigen::RowVectorXd values = source(number);
+      for (std::int64_t i = 0; i < samples; ++i) values[i] = is_cleaned(Omission{omissions[i]}) ? values[i] : NAN;
       missing = values.array().isNaN().count();
       values = values.array().isNaN().select(0, values);
       signals.values.noalias() += mixing.col(number - 1) * values;
@@ -197,7 +201,8 @@ Signals clean_recording(const CleanRequest& request) {
   }
 
   if (const auto missing = separation.add(-1, {request.removed.begin(), request.removed.end()}, signals); missing > 0)
-    signals.notes.push_back(fmt::format("samples that have no sources stay as recorded: {}", count_text(missing)));
+    signals.notes.push_back(
+        fmt::format("missing, flat and outlying samples stay as recorded: {}", count_text(missing)));
   Notes notes;
   if (stream) {
     notes = encode([&](std::string_view bytes) { stream->write(bytes); }, signals);

@@ -79,7 +79,7 @@ void note_treatment(const SeparatedSignals& result, std::optional<double> sample
                     std::vector<std::string>& notes) {
   const Treatment& treatment = result.treatment;
   for (const auto& [kind, why] : {std::pair(Omission::missing, "with a missing value, whose sources are NaN"),
-                                  {Omission::flat, "in which all channels are 0 or stand still"},
+                                  {Omission::flat, "in which all channels are 0, or some stand still"},
                                   {Omission::clipped, "in which a channel is clipped"},
                                   {Omission::outlier, "far outside the others"}}) {
     if (const auto count = std::ranges::count(treatment.omissions, kind); count > 0) {
@@ -121,7 +121,7 @@ void warn_of_weak_results(const SeparatedSignals& result, Score score, std::vect
   const std::int64_t samples = result.fitted_samples;
   if (d == 1) warnings.emplace_back("there is only one component, so nothing was separated");
   if (samples < 5 * d * d) {
-    warnings.push_back(fmt::format("{} are few for {}, which may fit noise; record more, or use --components",
+    warnings.push_back(fmt::format("{} are few for {}, which may fit noise; record more, or keep fewer components",
                                    counted(samples, "sample"), counted(d, "component")));
   }
   const std::vector<int> unsuited = components_where(result, [&](int k) { return !result.score_suits[k]; });

@@ -95,7 +95,7 @@ std::string why_left_out(const Channel& channel, const std::string& before, cons
                                                    : "a column after " + before;
   if (channel.kind == ChannelKind::spacer) return "";
   if (channel.kind == ChannelKind::clock) return column + " holds times or counts";
-  if (channel.kind == ChannelKind::labels) return column + " holds few or no numbers";
+  if (channel.kind == ChannelKind::labels) return column + " holds dates, words or too few numbers";
   if (choice.keeps_others) return channel.name + " has another sample rate";
   if (!choice.channels.empty()) return "";
   return channel.name + (channel.kind == ChannelKind::dummy ? " has no range of values" : " is a status channel");

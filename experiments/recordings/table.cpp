@@ -15,6 +15,9 @@
 namespace icasweep::recordings {
 namespace {
 
+// Spreadsheets space their rows with a few rows of empty cells, and pandas writes a gap as many.
+constexpr std::int64_t shortest_gap = 8;
+
 // A short cut for the usual line, which holds nothing but finite numbers as C writes them.
 bool store_plain_row(std::string_view line, std::int64_t row, Table& table) {
   const char* next = line.data();
@@ -79,7 +82,7 @@ Table read_table(std::istream& text, const TableOptions& options) {
   LineReader lines(text);
   Cells cells;
   std::int64_t rows = 0;
-  std::int64_t footer_line = 0;
+  std::int64_t footer_line = 0, spaced_line = 0;
   std::int64_t other_lines = 0;  // if many are not plain, the short cut only costs time
   const bool may_be_plain =
       table.style.decimal_mark == '.' && !table.transposed &&
@@ -87,11 +90,16 @@ Table read_table(std::istream& text, const TableOptions& options) {
   while (const std::optional<std::string_view> line = lines.next()) {
     if (lines.number() < table.first_line) continue;
     if (lines.number() % 1024 == 0 && options.progress) options.progress();
-    if (rows == table.values.cols()) {
-      check_size(table.values.rows(), rows);
+    const bool may_be_gap = rows > 0 && !options.is_matrix && !table.transposed && lines.rows_of_empty_cells > 0;
+    const std::int64_t gap = may_be_gap && lines.rows_of_empty_cells >= shortest_gap ? lines.rows_of_empty_cells : 0;
+    if (may_be_gap && gap == 0 && spaced_line == 0) spaced_line = lines.number();
+    if (rows + gap >= table.values.cols()) {
+      check_size(table.values.rows(), rows + gap);
       // The block is extended in place, and its spare end takes no memory until it is written.
-      table.values.conservativeResize(Eigen::NoChange, rows + rows / 2);
+      table.values.conservativeResize(Eigen::NoChange, rows + gap + 1 + rows / 2);
     }
+    table.values.middleCols(rows, gap).setConstant(NAN);
+    rows += gap;
     if (may_be_plain && footer_line == 0 && other_lines <= 16 + rows / 4 && store_plain_row(*line, rows, table)) {
       ++rows;
       continue;
@@ -115,6 +123,10 @@ Table read_table(std::istream& text, const TableOptions& options) {
   check_size(table.values.rows(), rows);
   table.values.conservativeResize(Eigen::NoChange, rows);
   if (footer_line != 0) table.notes.push_back(fmt::format("the text from line {} on is skipped", footer_line));
+  if (spaced_line != 0) {
+    table.notes.push_back(fmt::format(
+        "rows of empty cells, as above line {}, are skipped; write NaN in them if they are gaps in time", spaced_line));
+  }
   return table;
 }
 

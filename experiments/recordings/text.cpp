@@ -47,7 +47,8 @@ bool is_clock(const std::string& name, const ColumnValues& values, bool comes_fi
   static const std::set<std::string> likely{"t",       "s",     "sec", "secs",    "seconds", "ms",     "sample",
                                             "samples", "index", "n",   "elapsed", "epoch",   "millis", "micros"};
   const std::vector<std::string> words = words_of(name);
-  if (certain.contains(words.front()) && words.size() == 1) return true;
+  static const std::set<std::string> units{"s", "sec", "secs", "seconds", "ms", "us", "ns", "min", "h", "stamp", "utc"};
+  if (certain.contains(words.front()) && (words.size() == 1 || units.contains(words.back()))) return true;
   const bool rises = never_falls(values);
   if (rises && (likely.contains(words[0]) || certain.contains(words[0]) || certain.contains(words.back()))) return true;
   if (values.size() < 10) return false;
@@ -60,8 +61,15 @@ bool is_clock(const std::string& name, const ColumnValues& values, bool comes_fi
 // Only a name or a unit tells what the times are in. A bare "time" is in seconds, unless it counts in whole steps.
 std::optional<double> rate_from_times(const Column& column, const ColumnValues& times) {
   const std::string unit = words_of(column.name + " " + column.unit).back();
-  const double rate = static_cast<double>(times.size() - 1) / (times[times.size() - 1] - times[0]);
-  if (!never_falls(times) || !std::isfinite(rate)) return std::nullopt;
+  const Eigen::ArrayXd steps = times.tail(times.size() - 1) - times.head(times.size() - 1);
+  std::vector<double> rises;
+  std::ranges::copy_if(steps, std::back_inserter(rises), [](double step) { return step > 0; });
+  if (rises.empty()) return std::nullopt;
+  std::ranges::nth_element(rises, rises.begin() + std::ssize(rises) / 2);
+  // Pauses and restarts do not count. Jitter does, since it cancels.
+  const auto is_usual = steps.abs() < 8 * rises[rises.size() / 2];
+  const double rate = static_cast<double>(is_usual.count()) / is_usual.select(steps, 0).sum();
+  if (!(rate > 0 && std::isfinite(rate))) return std::nullopt;
   const bool bare = unit == "t" || unit == "time" || unit == "times";
   if (unit == "s" || unit == "sec" || unit == "secs" || unit == "seconds" || (bare && rate > 1)) return rate;
   return unit == "ms" ? std::optional(1000 * rate) : std::nullopt;

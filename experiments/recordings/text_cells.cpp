@@ -107,6 +107,7 @@ LineReader::LineReader(std::istream& text) : text_(text) {
 }
 
 std::optional<std::string_view> LineReader::next() {
+  rows_of_empty_cells = 0;
   for (;;) {
     if (unread_.empty()) {
       if (std::getline(text_, buffer_).bad()) throw InputError(fmt::format("it cannot be read past line {}", number_));
@@ -118,6 +119,7 @@ std::optional<std::string_view> LineReader::next() {
     unread_.remove_prefix(std::min(line.size() + 1, unread_.size()));
     ++number_;
     if (line.find_first_not_of(" \t,;|\"\x1A") != std::string_view::npos) return line;
+    if (line.find_first_of(",;\t|") != std::string_view::npos) ++rows_of_empty_cells;
   }
 }
 

@@ -19,6 +19,8 @@ class LineReader {
   std::optional<std::string_view> next();
   std::int64_t number() const { return number_; }  // of that line, from 1
 
+  std::int64_t rows_of_empty_cells = 0;  // that the last call passed over
+
  private:
   std::istream& text_;
   std::string buffer_;  // up to a line feed

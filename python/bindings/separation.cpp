@@ -10,19 +10,23 @@ namespace icasweep::python {
 namespace {
 
 using separation::Stream;
-// Channels × samples, in whatever order NumPy has them.
-using SampleView = Eigen::Ref<const Eigen::MatrixXd, 0, py::EigenDStride>;
+// Channels × samples, with any strides at all: they may be 0, negative, or no multiple of a value's size.
+using SampleView = py::array_t<double>;
 
 Eigen::MatrixXd copy_of(const SampleView& view) {
-  if (view.innerStride() == 1 && view.outerStride() == view.rows())
-    return Eigen::MatrixXd::Map(view.data(), view.rows(), view.cols());
+  Eigen::MatrixXd copy(view.shape(0), view.shape(1));
+  const auto* const bytes = static_cast<const char*>(static_cast<const py::array&>(view).data());
+  const py::ssize_t down = view.strides(0), across = view.strides(1);
+  if (down == sizeof(double) && across == down * copy.rows()) {
+    std::memcpy(copy.data(), bytes, sizeof(double) * copy.size());
+    return copy;
+  }
   // A whole channel or a whole sample at a time would miss the cache at every value.
   constexpr Eigen::Index tile = 8;
-  Eigen::MatrixXd copy(view.rows(), view.cols());
-  for (Eigen::Index first = 0; first < view.cols(); first += tile) {
-    for (Eigen::Index row = 0; row < view.rows(); ++row) {
-      for (Eigen::Index column = first; column < std::min(first + tile, view.cols()); ++column)
-        copy(row, column) = view(row, column);
+  for (Eigen::Index first = 0; first < copy.cols(); first += tile) {
+    for (Eigen::Index row = 0; row < copy.rows(); ++row) {
+      for (Eigen::Index column = first; column < std::min(first + tile, copy.cols()); ++column)
+        std::memcpy(&copy(row, column), bytes + row * down + column * across, sizeof(double));
     }
   }
   return copy;
@@ -53,8 +57,8 @@ Separation separated(const SampleView& samples, const SeparationOptions& options
 
 auto fields_of(Stream& s) {
   return std::tie(s.waiting, s.is_online, s.centre, s.forward, s.backward, s.start.matrix, s.start.sign_state,
-                  s.unmixer.matrix, s.unmixer.sign_state, s.unmixer.algorithm_state, s.seen, s.channel_sums, s.sums,
-                  s.squares, s.updates, s.restarts);
+                  s.unmixer.matrix, s.unmixer.sign_state, s.unmixer.algorithm_state, s.seen, s.sums, s.squares,
+                  s.updates, s.restarts);
 }
 
 Stream unpickled(const py::tuple& values) {
@@ -77,7 +81,7 @@ void bind_separation(py::module_& module) {
       .def_readwrite("tolerance", &Options::tolerance)
       .def_readwrite("sample_rate", &Options::sample_rate)
       .def_readwrite("high_pass", &Options::high_pass)
-      .def_readwrite("epoch_length", &Options::epoch_length)
+      .def_readwrite("breaks", &Options::breaks)
       .def_readwrite("keep_artefacts", &Options::keep_artefacts)
       .def_readwrite("restarts", &Options::restarts)
       .def_readwrite("seed", &Options::seed)

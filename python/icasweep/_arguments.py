@@ -8,6 +8,8 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from . import _core
 
 FilePath: TypeAlias = str | os.PathLike[str]
@@ -32,8 +34,13 @@ def plain(value: Any) -> Any:
     return value if is_json else repr(value)
 
 
+def unmasked(samples: Any) -> Any:
+    """A masked value is a missing one."""
+    return samples.astype(float).filled(np.nan) if isinstance(samples, np.ma.MaskedArray) else samples
+
+
 def json_of(value: Any) -> str:
-    return json.dumps(plain(value), ensure_ascii=False)
+    return json.dumps(plain(value), ensure_ascii=False, separators=(",", ":"))
 
 
 def conditions_of(where: Where) -> list[str]:
@@ -41,16 +48,21 @@ def conditions_of(where: Where) -> list[str]:
         return [where] if isinstance(where, str) else list(where or ())
     conditions = []
     for name, value in plain(where).items():
-        values = value if isinstance(value, list) else [value]
+        is_matrix = name in ("mixing", "initial") and np.ndim(np.array(value, object)) == 2
+        values = value if isinstance(value, list) and not is_matrix else [value]
         conditions.append(f"{name}={','.join(item if isinstance(item, str) else json_of(item) for item in values)}")
     return conditions
 
 
 def separation_options(
-    n_components: float | None, seed: int | None, parameters: Mapping[str, Any], **others: float | None
+    n_components: float | None,
+    seed: int | np.random.RandomState | None,
+    parameters: Mapping[str, Any],
+    **others: float | None,
 ) -> _core.SeparationOptions:
     """Whatever is None keeps the library's default."""
     options = _core.SeparationOptions(json_of(parameters))
+    seed = int(seed.randint(2**31)) if isinstance(seed, np.random.RandomState) else seed
     size = "components" if isinstance(n_components, Integral) else "variance_share"
     for name, value in {size: n_components, "seed": seed, **others}.items():
         try:

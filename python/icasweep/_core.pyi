@@ -61,7 +61,8 @@ def observations(
 
 class SeparationOptions:
     common_units: bool
-    epoch_length: int
+    breaks: list[int]
+    variance_share: float
     def __init__(self, parameters: str, /): ...
 
 class Whitening:

@@ -1,7 +1,6 @@
 """A scikit-learn estimator."""
 
 from collections.abc import Mapping
-from numbers import Integral
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,14 +10,18 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_array, check_random_state, validation
 
 from . import _core
-from ._arguments import separation_options
+from ._arguments import separation_options, unmasked
 from ._results import warn_of
 
 Array: TypeAlias = NDArray[np.floating[Any]]
 _DTYPES = [np.float64, np.float32]
 # Missing values are the library's to judge. Both names changed in scikit-learn 1.6.
-_validate_data = getattr(validation, "validate_data", None) or BaseEstimator._validate_data
+_validate = getattr(validation, "validate_data", None) or BaseEstimator._validate_data
 _CHECKS = {"dtype": _DTYPES, "ensure_all_finite" if hasattr(validation, "validate_data") else "force_all_finite": False}
+
+
+def _validate_data(estimator: "ICA", X: ArrayLike, **checks: Any) -> Any:
+    return _validate(estimator, unmasked(X), **checks)
 
 
 class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -146,12 +149,11 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         self.components_, self.mixing_, self.mean_ = (array.astype(dtype) for array in (unmixing, mixing, mean))
 
     def _options(self) -> _core.SeparationOptions:
-        state: Any = self.random_state
-        seed = state if isinstance(state, Integral) else check_random_state(state).randint(2**31)
+        seed = check_random_state(None) if self.random_state is None else self.random_state
         parameters = {"algorithm": self.algorithm, **(self.parameters or {})}
         names = ("sample_rate", "high_pass", "keep_artefacts", "restarts", "threads")
         others = {"iterations": self.max_iter, "tolerance": self.tol} | {name: getattr(self, name) for name in names}
-        return separation_options(self.n_components, int(seed), parameters, **others)
+        return separation_options(self.n_components, seed, parameters, **others)
 
     @property
     def _n_features_out(self) -> int:

@@ -29,7 +29,15 @@ def file_of(results: Results) -> Path:
         return path_of(results)
     if getattr(results, "encoding", {}).get("whole_sizes", ()) != getattr(results, "sizes", None):
         raise ValueError("give the results file, or the whole Dataset of `run` or `load`; `where` chooses a part")
-    return Path(results.encoding["source"])
+    file = Path(results.encoding["source"])
+    if _version_of(file) != results.encoding["version"]:
+        raise ValueError(f"{file} has changed since this Dataset was read from it; give the file, or load it again")
+    return file
+
+
+def _version_of(file: Path) -> tuple[int, int]:
+    status = file.stat()
+    return status.st_ino, status.st_mtime_ns
 
 
 def warn_of(cautions: Iterable[str], category: type[Warning] = UserWarning, stacklevel: int = 3) -> None:
@@ -46,6 +54,7 @@ def load(file: FilePath) -> xarray.Dataset:
 
     path = path_of(file).absolute()
     warn_of(_core.check_results(path))
+    version = _version_of(path)
     results = xarray.open_dataset(path, engine="netcdf4")
     if results.nbytes <= _MOST_BYTES_LOADED:
         with results:
@@ -55,7 +64,7 @@ def load(file: FilePath) -> xarray.Dataset:
         for name, values in _core.current_variables(path).items():
             attributes = results[name].attrs if name in results else {}
             results[name] = (results.status.dims, values.reshape(results.status.shape), attributes)
-    results.encoding.update(source=str(path), whole_sizes=dict(results.sizes))
+    results.encoding.update(source=str(path), whole_sizes=dict(results.sizes), version=version)
     return results
 
 

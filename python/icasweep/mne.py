@@ -2,12 +2,13 @@
 
 import warnings
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from mne import BaseEpochs
 from mne.io import BaseRaw
 from mne.preprocessing import ICA
+from mne.preprocessing.ica import _check_start_stop
 from mne.utils import logger, warn
 from numpy.typing import NDArray
 
@@ -21,9 +22,9 @@ def fit(
     inst: BaseRaw | BaseEpochs,
     n_components: float | None = None,
     *,
-    random_state: int | None = None,
+    random_state: int | np.random.RandomState | None = None,
     parameters: Mapping[str, Any] | None = None,
-    max_iter: int | None = None,
+    max_iter: int | Literal["auto"] | None = None,
     tol: float | None = None,
     high_pass: float | None = None,
     keep_artefacts: bool = False,
@@ -47,11 +48,19 @@ def fit(
     rate = inst.info["sfreq"] / step
     if high_pass is None:
         high_pass = 0 if inst.info["highpass"] >= 1 else min(1, rate / 20)
-    others = {"iterations": max_iter, "tolerance": tol, "keep_artefacts": keep_artefacts, "threads": threads}
+    others = {
+        "iterations": None if max_iter == "auto" else max_iter,
+        "tolerance": tol,
+        "keep_artefacts": keep_artefacts,
+        "threads": threads,
+    }
     options = separation_options(
         n_components, random_state, parameters or {}, sample_rate=rate, high_pass=high_pass, **others
     )
-    options.epoch_length = len(inst.times[::step]) if isinstance(inst, BaseEpochs) else 0
+    if n_components is None:
+        options.variance_share = (
+            1 - 1e-7
+        )  # a filter hides the rounding of a file, which is then no longer told from rank
     # MNE takes the mixing to be the pseudo-inverse of the unmixing, with one scale for each type of sensor.
     options.common_units = True
     ica = ICA(
@@ -61,8 +70,13 @@ def fit(
         fit_params={"extended": True},
         allow_ref_meg=allow_ref_meg,
     )
+
+    def fit_chosen(data: NDArray[np.float64], fit_type: str) -> None:
+        options.breaks = _breaks(inst, ica, fit_options).tolist() if high_pass else []
+        _fit(ica, data, fit_type, options)
+
     # MNE has no hook for a solver. It gives this method the samples that it has chosen.
-    ica._fit = lambda data, fit_type: _fit(ica, data, fit_type, options)
+    ica._fit = fit_chosen
     try:
         with warnings.catch_warnings():
             if high_pass:
@@ -74,8 +88,24 @@ def fit(
     return ica
 
 
+def _breaks(inst: BaseRaw | BaseEpochs, ica: ICA, fit_options: Mapping[str, Any]) -> Any:
+    """Where MNE has spliced the samples: between epochs, at bad or rejected spans, and where runs were joined."""
+    step = fit_options.get("decim") or 1
+    if isinstance(inst, BaseEpochs):
+        return np.arange(len(inst.events)) * len(inst.times[::step])
+    span = _check_start_stop(inst, fit_options.get("start"), fit_options.get("stop"))
+    omit = "omit" if fit_options.get("reject_by_annotation", True) else None
+    _, times = inst.get_data([0], *span, reject_by_annotation=omit, return_times=True)
+    places = np.round(times * inst.info["sfreq"])[::step]
+    places = np.delete(places, [i for first, end in getattr(ica, "drop_inds_", ()) for i in range(first, end)])
+    edges = [note["onset"] - inst.first_time for note in inst.annotations if "boundary" in note["description"].lower()]
+    joins = np.searchsorted(places, np.round(np.multiply(edges, inst.info["sfreq"])))
+    return np.union1d(joins, 1 + np.flatnonzero(np.diff(places) > step))
+
+
 def _fit(ica: ICA, data: NDArray[np.float64], fit_type: str, options: _core.SeparationOptions) -> None:
-    ica._compute_pre_whitener(data)
+    complete = np.isfinite(data).all(axis=0)
+    ica._compute_pre_whitener(data if complete.all() else data[:, complete])
     result = _core.separate(ica._pre_whiten(data), options, ica.ch_names)
     for note in [*result.findings.notes, result.findings.ending]:
         logger.info(f"    {note}")

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "icasweep/separate.hpp"
 
 // Finding and mending what does not fit a mixture of independent sources. docs/recordings.md gives the reasons.
@@ -7,10 +9,11 @@ namespace icasweep::separation {
 
 // What the values show before any fit.
 struct Inspection {
-  Treatment treatment;  // of missing values and clipping
+  Treatment treatment;  // of missing values, clipping and channels that stand still
   std::vector<int> clipped_channels;
   // The samples that are 0 in every channel or in a stretch that stands still, and those equal to its longest.
   std::vector<int> flat, commonest;
+  bool is_discrete = false;  // if so, it has no artefacts of these kinds, and no drift
 };
 // Missing values are overwritten with others of their channel.
 Inspection inspect(Eigen::MatrixXd& samples, const SeparationOptions& options);
@@ -20,7 +23,7 @@ struct TreatedSamples {
   Eigen::MatrixXd samples;
   std::vector<int> places;  // empty if they are all there
 };
-TreatedSamples treated(Eigen::MatrixXd samples, const Treatment& treatment, std::int64_t epoch_length);
+TreatedSamples treated(Eigen::MatrixXd samples, const Treatment& treatment, std::span<const int> breaks);
 
 // The tests below are of a fit that still has the sources of the samples that it was fitted to.
 

@@ -1,5 +1,6 @@
 #include <Eigen/Eigenvalues>
 #include <algorithm>
+#include <numeric>
 
 #include "icasweep/portable_math.hpp"
 #include "solver/separation/artefacts.hpp"
@@ -68,11 +69,17 @@ double slow_share(const Eigen::MatrixXd& means, double block_length) {
 }  // namespace
 
 bool comes_by_chance(const Eigen::MatrixXd& sources, const Eigen::VectorXd& value, double share) {
+  // The fit's own error blurs a source's value. What a smooth law has so near, it has as much of in the next ring.
+  const auto count = static_cast<double>(sources.cols());
+  const double reach = 0.05 + 5 * std::sqrt(static_cast<double>(sources.rows()) / count);
   Eigen::ArrayXd near = Eigen::ArrayXd::Zero(sources.rows());
-  for (const auto& sample : sources.colwise()) near += ((sample - value).array().abs() < 0.05).cast<double>();
+  for (const auto& sample : sources.colwise()) {
+    const auto distances = (sample - value).array().abs();
+    near += 2 * (distances < reach).cast<double>() - (distances < 2 * reach).cast<double>();
+  }
   // The samples at the value are near it in every source, and so give this much even if no others are.
   const double unaided = portable::pow(share, static_cast<double>(sources.rows()));
-  return (near / static_cast<double>(sources.cols())).prod() - unaided > (share - unaided) / 2;
+  return (near / count).max(share).prod() - unaided > (share - unaided) / 2;
 }
 
 std::vector<int> doubtful_samples(const SeparatedSignals& fit, int threads) {
@@ -88,6 +95,14 @@ std::vector<int> doubtful_samples(const SeparatedSignals& fit, int threads) {
         fit.sources.middleCols(chunks.first(chunk), chunks.size(chunk)).colwise().squaredNorm();
   });
   if (squares.maxCoeff() <= far) return {};
+  // An amplifier may take a while to settle, and is not yet there when it comes within the limit.
+  if (squares[0] > 2 * far) {
+    const auto far_samples =
+        std::ranges::find_if(squares, [&](double square) { return square < far; }) - squares.begin();
+    std::vector<int> start(std::min(3 * far_samples, squares.size() / 4));
+    std::iota(start.begin(), start.end(), 0);
+    return start;
+  }
   std::vector<int> abrupt = abrupt_samples(fit.sources, squares, far), apart;
   const double bulk = below_gap(squares, far);
   std::ranges::copy_if(abrupt, std::back_inserter(apart), [&](int i) { return squares[i] > bulk; });

@@ -63,6 +63,39 @@ void find_flat(const Eigen::MatrixXd& samples, Inspection& found) {
                        [&](int i) { return are_equal(i, longest_first); });
 }
 
+// Sources that take few values make many samples alike, and stand still or reach their limits by nature.
+bool is_discrete(const Eigen::MatrixXd& samples, const Inspection& found) {
+  std::vector<std::vector<double>> probed;
+  for (int i = 0; i < samples.cols(); i += 1 + static_cast<int>(samples.cols() / 1024)) {
+    if (found.treatment.omissions[i] == Omission::none && !std::ranges::binary_search(found.flat, i))
+      probed.emplace_back(samples.col(i).begin(), samples.col(i).end());
+  }
+  std::ranges::sort(probed);
+  return 4 * std::ranges::unique(probed).size() > probed.size();
+}
+
+// The samples in which one channel holds a value for long, although it seldom repeats one otherwise.
+std::vector<int> find_stuck(const Eigen::MatrixXd& samples, const Inspection& found) {
+  const auto count = static_cast<int>(samples.cols());
+  Eigen::ArrayXi signs = Eigen::ArrayXi::Zero(samples.rows());
+  for (int i = shortest_flat_stretch; i < count; i += shortest_flat_stretch)
+    signs += (samples.col(i).array() == samples.col(i - shortest_flat_stretch).array()).cast<int>();
+  std::vector<int> stuck;
+  for (int channel = 0; channel < samples.rows(); ++channel) {
+    std::vector<int> held;
+    int changes = 0, in_stretches = 0;
+    for (int first = 0, end = 1; signs[channel] > 0 && first < count; first = end++, ++changes) {
+      while (end < count && samples(channel, end) == samples(channel, first)) ++end;
+      for (int i = first; end - first >= 2 * shortest_flat_stretch && i < end; ++i, ++in_stretches) {
+        if (!std::ranges::binary_search(found.flat, i)) held.push_back(i);
+      }
+    }
+    if (3 * changes > 2 * (count - in_stretches) && 2 * std::ssize(held) < changes)
+      stuck.insert(stuck.end(), held.begin(), held.end());
+  }
+  return stuck;
+}
+
 // A rounded sine also lingers at its peak, and a discrete or periodic signal repeats its peak as it does every value.
 bool is_clipped_at(const Eigen::MatrixXd& samples, int channel, double limit, double range, std::ptrdiff_t count) {
   std::vector<double> distances;
@@ -137,11 +170,14 @@ Inspection inspect(Eigen::MatrixXd& samples, const SeparationOptions& options) {
   }
   find_flat(samples, found);
   const std::vector<int> clipped = find_clipped(samples, extremes, found);
-  if (options.keep_artefacts) found.flat.clear();
-  // The few samples that heavier clipping would leave are no fair picture of the sources.
-  if (!options.keep_artefacts && !clipped.empty() &&
-      2 * std::ssize(clipped) < std::ranges::count(omissions, Omission::none) - std::ssize(found.flat)) {
-    for (const int i : clipped) omissions[i] = Omission::clipped;
+  const std::vector<int> stuck = find_stuck(samples, found);
+  if (clipped.empty() && stuck.empty() && found.flat.empty()) return found;
+  if (is_discrete(samples, found)) return {std::move(found.treatment), {}, {}, {}, true};
+  if (options.keep_artefacts) return {std::move(found.treatment), std::move(found.clipped_channels), {}, {}};
+  for (const auto& [places, why] : {std::pair(&clipped, Omission::clipped), std::pair(&stuck, Omission::flat)}) {
+    // The few samples that would otherwise be left are no fair picture of the sources.
+    if (2 * std::ssize(*places) > std::ranges::count(omissions, Omission::none) - std::ssize(found.flat)) continue;
+    for (const int i : *places) omissions[i] = omissions[i] == Omission::none ? why : omissions[i];
   }
   return found;
 }

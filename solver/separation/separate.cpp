@@ -20,7 +20,6 @@ void validate(const SeparationOptions& options) {
   require_within("the number of iterations", options.solver.iterations, 1, limits::iterations);
   require_within("the number of threads", options.threads, 1, limits::threads);
   require_within("the number of restarts", options.restarts, 0, 100);
-  require_within("the length of an epoch", options.epoch_length, 0, 1e18);
   require_within("the sample rate", options.sample_rate.value_or(1), 1e-300, 1e300);
   if (options.high_pass > 0 && !options.sample_rate) throw InputError("a high-pass filter needs the sample rate");
   require_within("the high-pass cut-off", options.high_pass.value_or(0), 0, options.sample_rate.value_or(1) / 5);
@@ -34,6 +33,8 @@ struct Attempt {
   std::vector<int> doubtful;  // places in the recording
   bool has_slow_part = false;
 };
+
+Eigen::Index varying_channels(const Attempt& attempt) { return (attempt.fit.whitening.deviation.array() > 0).count(); }
 
 // Fits the samples as they are. Then it tries each treatment that this fit calls for, and keeps those that help.
 class Separator {
@@ -67,11 +68,12 @@ class Separator {
     require_within("the number of samples", samples.cols(), 1, std::numeric_limits<int>::max());
     shape_ = {samples.rows(), samples.cols()};
     separation::Inspection found = separation::inspect(samples, options_);
+    may_filter_ = !options_.high_pass && !found.is_discrete;
     clipped_channels_ = std::move(found.clipped_channels);
     const double cut_off = options_.high_pass.value_or(0) / options_.sample_rate.value_or(1);
     // A few flat samples matter only as outliers. Where nearly all are flat, that is the signal.
     const auto flat = std::ssize(found.flat);
-    const bool judges_flat = flat >= 8 && 10 * flat < 9 * samples.cols();
+    const bool judges_flat = flat >= 8 && 20 * flat < 19 * samples.cols();
     const Eigen::VectorXd flat_value = samples.col(judges_flat ? found.commonest.front() : 0);
     // A filter would smear flat stretches, so those are judged without it.
     found.treatment.high_pass = judges_flat ? 0 : cut_off;
@@ -95,7 +97,8 @@ class Separator {
     for (int round = 0; round < most_rounds && !doubtful.empty(); ++round) {
       for (const int i : doubtful) treatment.omissions[i] = Omission::outlier;
       std::optional<Attempt> without = try_with(treatment, treatment.high_pass);
-      if (!without) return;
+      // A channel that varies only in these samples is a sparse one.
+      if (!without || varying_channels(*without) < varying_channels(best)) return;
       doubtful = without->doubtful;
       if (separation::finds_more(without->fit, best.fit)) best = std::move(*without);
     }
@@ -118,10 +121,10 @@ class Separator {
     if (treatment.high_pass > 0) {
       Treatment unfiltered = treatment;
       unfiltered.high_pass = 0;
-      TreatedSamples sound = separation::treated(samples, unfiltered, 0);
+      TreatedSamples sound = separation::treated(samples, unfiltered, {});
       options.highest_rank = whiten(sound.samples, {.components = 1}, options.threads).rank;
     }
-    TreatedSamples part = separation::treated(std::move(samples), treatment, options.epoch_length);
+    TreatedSamples part = separation::treated(std::move(samples), treatment, options.breaks);
     places = std::move(part.places);
     SeparatedSignals fit = separation::fit_once(std::move(part.samples), options);
     fit.treatment = treatment;
@@ -133,7 +136,7 @@ class Separator {
     Attempt made{fit_treated(std::move(samples), treatment, options_, places), {}};
     if (!options_.keep_artefacts) made.doubtful = separation::doubtful_samples(made.fit, options_.threads);
     for (int& sample : made.doubtful) sample = places.empty() ? sample : places[sample];
-    made.has_slow_part = !options_.high_pass && treatment.high_pass == 0 &&
+    made.has_slow_part = may_filter_ && treatment.high_pass == 0 &&
                          separation::has_slow_part(made.fit.sources, usual_cut_off(), options_.threads);
     return made;
   }
@@ -198,6 +201,7 @@ class Separator {
   const SeparationOptions& options_;
   std::pair<Eigen::Index, Eigen::Index> shape_;
   std::vector<int> clipped_channels_;
+  bool may_filter_ = false;
   Attempt best_;
 };
 

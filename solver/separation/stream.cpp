@@ -10,6 +10,15 @@ namespace {
 
 // Until the first fit has all its samples, it is made again whenever they have doubled.
 void fit_first_samples(Stream& stream, SeparationOptions options) {
+  // A stream may open with silence, or with gaps.
+  Eigen::Index idle = 0;
+  const auto is_blank = [&](Eigen::Index i) { return !stream.waiting.col(i).array().isFinite().any(); };
+  const auto is_idle = [&](Eigen::Index i) {
+    return is_blank(i) || is_blank(i + 1) || stream.waiting.col(i) == stream.waiting.col(i + 1);
+  };
+  while (idle + 1 < stream.waiting.cols() && is_idle(idle)) ++idle;
+  stream.waiting = stream.waiting.rightCols(stream.waiting.cols() - idle).eval();
+
   const Eigen::Index channels = stream.waiting.rows(), wanted = std::max<Eigen::Index>(2000, 200 * channels);
   const Eigen::Index count = std::min(wanted, stream.waiting.cols());
   if (count <= channels || count < std::min(wanted, 2 * stream.seen)) return;
@@ -32,6 +41,21 @@ void drop_missing(Stream& stream) {
   stream.waiting.conservativeResize(Eigen::NoChange, count);
 }
 
+// Adds a batch to the sums, and centres it. A far sample is drawn in, or one glitch would undo thousands of updates.
+void take_in(Stream& stream, Eigen::MatrixXd& batch, WideKernels& kernels) {
+  const auto d = static_cast<double>(batch.rows()), seen = static_cast<double>(stream.seen);
+  const double farthest = (std::sqrt(d) + 5) * std::sqrt(stream.squares.trace() / seen / d);
+  for (auto sample : batch.colwise()) {
+    if (const double length = sample.norm(); length > farthest) sample *= farthest / length;
+    stream.sums += sample;
+  }
+  stream.seen += batch.cols();
+  const Eigen::VectorXd zeros = Eigen::VectorXd::Zero(batch.rows());
+  const auto count = static_cast<int>(batch.cols());
+  stream.squares += count * kernels.second_moments(batch.data(), count, zeros, zeros.array() + 1);
+  batch.colwise() -= Eigen::VectorXd(stream.sums / static_cast<double>(stream.seen));
+}
+
 void update_by_batches(Stream& stream, const SeparationOptions& options) {
   const SolverOptions& solver = options.solver;
   const auto d = static_cast<int>(stream.forward.rows());
@@ -39,12 +63,8 @@ void update_by_batches(Stream& stream, const SeparationOptions& options) {
   if (count == 0) return;
   Eigen::MatrixXd samples = stream.waiting.leftCols(count);
   stream.waiting = stream.waiting.rightCols(stream.waiting.cols() - count).eval();
-  for (const auto& sample : samples.colwise()) stream.channel_sums += sample - stream.centre;
   const auto kernels = make_wide_kernels(d, options.threads, algorithm_of(solver));
   kernels->transform(samples, stream.forward, stream.centre);
-  stream.squares +=
-      static_cast<double>(count) * kernels->second_moments(samples.data(), static_cast<int>(count),
-                                                           Eigen::VectorXd::Zero(d), Eigen::VectorXd::Ones(d));
 
   const int state_rows = run_needs(algorithm_of(solver), solver.score, d).state_rows;
   stream.start.algorithm_state.setZero(d, state_rows);
@@ -61,9 +81,7 @@ void update_by_batches(Stream& stream, const SeparationOptions& options) {
   for (Eigen::Index first = 0; first < count; first += size) {
     if (options.progress) options.progress("updating", {});
     batch = samples.middleCols(first, size);
-    stream.seen += size;
-    for (const auto& sample : batch.colwise()) stream.sums += sample;
-    batch.colwise() -= Eigen::VectorXd(stream.sums / static_cast<double>(stream.seen));
+    take_in(stream, batch, *kernels);
     double decay = 1;
     read_step_decay(solver.step_decay, iteration.number = ++stream.updates, {&decay, 1});
     iteration.constants.rate = std::ldexp(rate * decay, -2 * stream.restarts);
@@ -84,7 +102,6 @@ Stream::Stream(const SeparatedSignals& first_fit)
       backward(first_fit.mixing),
       start{first_fit.scale.asDiagonal(), Eigen::MatrixXd::Zero(forward.rows(), sign_rows), {}},
       seen(first_fit.fitted_samples),
-      channel_sums(Eigen::VectorXd::Zero(forward.cols())),
       sums(Eigen::VectorXd::Zero(forward.rows())),
       squares(static_cast<double>(seen) * Eigen::MatrixXd::Identity(forward.rows(), forward.rows())) {
   start.signs() = first_fit.sign;
@@ -94,6 +111,9 @@ Stream::Stream(const SeparatedSignals& first_fit)
 void Stream::add(const Eigen::MatrixXd& samples, const SeparationOptions& options) {
   if (!algorithm_of(options.solver).is_online())
     throw InputError(options.solver.algorithm + " needs all the samples at once; choose an online algorithm");
+  SolverOptions online = options.solver;
+  online.kick.reset();
+  if (const std::string fault = why_senseless({RandomMixing()}, online); !fault.empty()) throw InputError(fault);
   if (waiting.rows() > 0 && samples.rows() != waiting.rows()) throw InputError("the number of channels has changed");
   waiting.conservativeResize(samples.rows(), waiting.cols() + samples.cols());
   waiting.rightCols(samples.cols()) = samples;

@@ -16,7 +16,7 @@ struct Stream {
 
   // There is none until there are more samples than channels.
   bool has_estimate() const { return seen > 0; }
-  Eigen::VectorXd mean() const { return centre + channel_sums / static_cast<double>(seen); }
+  Eigen::VectorXd mean() const { return centre + backward * sums / static_cast<double>(seen); }
   // The unmixing and the mixing. The outputs have variance 1 over the samples so far.
   std::pair<Eigen::MatrixXd, Eigen::MatrixXd> matrices() const;
 
@@ -26,9 +26,9 @@ struct Stream {
   Eigen::VectorXd centre;
   Eigen::MatrixXd forward, backward;
   Unmixer start, unmixer;
-  // Over the samples that have been used: their number, and the sums of x - centre, of z and of z zᵀ.
+  // Over the samples that have been used: their number, and the sums of z and of z zᵀ.
   std::int64_t seen = 0;
-  Eigen::VectorXd channel_sums, sums;
+  Eigen::VectorXd sums;
   Eigen::MatrixXd squares;
   std::int64_t updates = 0;  // since the last start
   int restarts = 0;          // each with a quarter of the step, after W blew up

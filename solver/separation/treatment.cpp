@@ -57,12 +57,12 @@ void keep_where(TreatedSamples& part, const auto& is_kept) {
   part.places.resize(count);
 }
 
-void filter(TreatedSamples& part, double cut_off, std::int64_t epoch_length) {
+void filter(TreatedSamples& part, double cut_off, std::span<const int> breaks) {
   const std::vector<int>& places = part.places;
   const int reach = static_cast<int>(std::clamp(std::round(mean_length / cut_off / 2), 1.0, 1e9));
   const auto goes_on = [&](Eigen::Index i) {
     return places[i] - places[i - 1] <= shortest_break &&
-           (epoch_length == 0 || places[i] / epoch_length == places[i - 1] / epoch_length);
+           std::ranges::upper_bound(breaks, places[i]) == std::ranges::upper_bound(breaks, places[i - 1]);
   };
   std::vector<bool> is_inner;
   for (Eigen::Index first = 0, end = 1; first < part.samples.cols(); first = end++) {
@@ -83,7 +83,7 @@ void filter(TreatedSamples& part, double cut_off, std::int64_t epoch_length) {
 
 }  // namespace
 
-TreatedSamples treated(Eigen::MatrixXd samples, const Treatment& treatment, std::int64_t epoch_length) {
+TreatedSamples treated(Eigen::MatrixXd samples, const Treatment& treatment, std::span<const int> breaks) {
   for (const int channel : treatment.missing_channels) samples.row(channel).setZero();
   TreatedSamples part{std::move(samples), {}};
   if (treatment.high_pass == 0 && std::ranges::count(treatment.omissions, Omission::none) == part.samples.cols())
@@ -91,7 +91,7 @@ TreatedSamples treated(Eigen::MatrixXd samples, const Treatment& treatment, std:
   part.places.resize(part.samples.cols());
   std::iota(part.places.begin(), part.places.end(), 0);
   keep_where(part, [&](Eigen::Index i) { return treatment.omissions[i] == Omission::none; });
-  if (treatment.high_pass > 0) filter(part, treatment.high_pass, epoch_length);
+  if (treatment.high_pass > 0) filter(part, treatment.high_pass, breaks);
   return part;
 }
 

@@ -39,6 +39,10 @@ def with_artefact(name, seed):
     elif name == "frozen stretches":
         for first in places[:8]:
             x[:, first : first + 600] = x[:, [first]]
+    elif name == "a channel drops out":
+        x[1, 4000:4600], x[3, 9000:9100] = -9999, 0
+    elif name == "an amplifier settles":
+        x += 50 * deviations * random.normal(size=(6, 1)) * np.exp(-np.arange(COUNT) / 30)
     elif name == "a linear drift":
         x += 5 * deviations * random.normal(size=(6, 1)) * TIME
     elif name == "a wander in each channel":
@@ -53,7 +57,8 @@ def with_artefact(name, seed):
 @pytest.mark.parametrize(
     "name",
     ["a glitch", "garbage", "many glitches", "zeros after an offset", "a stretch of zeros", "scattered zeros"]
-    + ["frozen stretches", "a linear drift", "a wander in each channel", "all at once"],
+    + ["frozen stretches", "a channel drops out", "an amplifier settles"]
+    + ["a linear drift", "a wander in each channel", "all at once"],
 )
 def test_an_artefact_does_not_spoil_the_separation(tmp_path, name, seed):
     mixing, x = with_artefact(name, seed)
@@ -91,6 +96,12 @@ def true_sources(name, random):
             sources[row] = np.exp(-(((np.arange(COUNT) % period - 50) / 2.5) ** 2)) + 0.01 * random.normal(size=COUNT)
     elif name == "mostly silent":
         return (chances[:2] < 0.15) * random.uniform(-1, 1, (2, COUNT))
+    elif name == "counts":
+        return random.poisson(0.3, (6, COUNT))
+    elif name == "rare events":
+        return chances[:, :2000] < 0.1
+    elif name == "rectified":
+        return random.normal(size=(2, 2000)).clip(0)
     elif name == "square waves":
         return np.array([np.sin(turns * TIME) > 0 for turns in (195, 295, 710)], float)
     elif name == "slow":
@@ -100,10 +111,11 @@ def true_sources(name, random):
     return sources
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", [1, 2, 3])
 @pytest.mark.parametrize(
     "name",
-    ["plain", "heavy tails", "spikes on a floor", "heartbeats", "mostly silent", "square waves", "slow", "a ramp"],
+    ["plain", "heavy tails", "spikes on a floor", "heartbeats", "mostly silent", "square waves", "slow", "a ramp"]
+    + ["counts", "rare events", "rectified"],
 )
 def test_true_sources_are_fitted_as_they_are(tmp_path, name, seed):
     random = np.random.default_rng(seed)
@@ -181,7 +193,7 @@ def test_every_output_is_written_again_and_cleaned(tmp_path, name):
     assert np.isfinite(wavfile.read(tmp_path / "out/component_1.wav")[1]).all()
     icasweep("clean", "out.h5", "--remove", 2, "-o", "clean.h5", cwd=tmp_path)
     fit = xarray.load_dataset(tmp_path / "out.h5")
-    expected = x - np.outer(fit.mixing[:, 1], fit.sources[1].fillna(0))
+    expected = x - np.outer(fit.mixing[:, 1], fit.sources[1].where(fit.left_out == 0, 0))
     np.testing.assert_allclose(xarray.load_dataset(tmp_path / "clean.h5").signals, expected, rtol=1e-9, atol=1e-9)
 
 

@@ -63,7 +63,7 @@ def test_columns_that_cannot_be_kept_are_named(tmp_path):
     Path("x.csv").write_text("".join(["stage,a,b,c\n", *lines]))
     separate(tmp_path, Path("x.csv"), "--channels", "a,b")
     said = clean("-").stderr
-    assert "column stage holds few or no numbers, and is left out" in said
+    assert "column stage holds dates, words or too few numbers, and is left out" in said
     assert 'channel c, sample 10 (line 11, column 4) is "x"' in said
 
 

@@ -9,7 +9,16 @@ import h5py
 import numpy as np
 import pytest
 import xarray
-from recordings import annotations, needs_format, prepared_samples, refusal, separate, write_edf, write_hdf5
+from recordings import (
+    annotations,
+    mixed_kinds,
+    needs_format,
+    prepared_samples,
+    refusal,
+    separate,
+    write_edf,
+    write_hdf5,
+)
 from scipy.io import savemat, wavfile
 
 # Three decimals, and values on both sides of 1,000: the spelling that is easiest to misread.
@@ -150,7 +159,7 @@ def test_the_channels_are_listed_and_notes_go_by_their_names(tmp_path):
     np.testing.assert_allclose(result.recording(), VALUES[[2, 0]], atol=1e-9)
     assert "Channels: ch3, ch1\n" in result.said
     assert "a column before the first channel holds times" in result.said
-    assert "a column after ch3 holds few or no numbers" in result.said
+    assert "a column after ch3 holds dates, words or too few numbers" in result.said
     many = separate(tmp_path, np.random.default_rng(0).laplace(size=(40, 500)), "--iterations", 1)
     assert "ch12, (16 more), ch29" in many.said
 
@@ -422,3 +431,31 @@ def test_flac(tmp_path, states_its_length):
     if not states_its_length:
         path.write_bytes(path.read_bytes()[:22] + bytes(4) + path.read_bytes()[26:])
     np.testing.assert_allclose(separate(tmp_path, path).recording(), frames.T / 32768, atol=1e-12)
+
+
+def test_a_run_of_empty_cells_is_a_gap_and_a_few_are_spacing(tmp_path):
+    x = mixed_kinds(3, 1000)[1]
+    rows = [",".join(map(str, sample)) for sample in x.T]
+    (tmp_path / "x.csv").write_text(
+        "\n".join(["a,b,c", *rows[:300], ",,", *rows[300:600], *[",,"] * 50, *rows[650:], ",,"])
+    )
+    result = separate(tmp_path, tmp_path / "x.csv")
+    x[:, 600:650] = np.nan
+    np.testing.assert_allclose(result.recording(), x, atol=1e-12)
+    assert "as above line 303, are skipped" in result.said
+
+
+@pytest.mark.parametrize("fault", ["a pause", "a restart", "jitter", "a missing time"])
+def test_untidy_times_are_no_channel_and_give_the_rate(tmp_path, fault):
+    count = np.arange(3000)
+    times = {
+        "a pause": 4 * count + 3.6e6 * (count > 1000),
+        "a restart": 4 * (count % 500),
+        "jitter": 4 * count + np.random.default_rng(0).uniform(-3, 3, 3000),
+        "a missing time": np.where(count == 0, np.nan, 4 * count),
+    }[fault]
+    table = np.vstack([times, mixed_kinds(2, 3000)[1]]).T
+    np.savetxt(tmp_path / "x.csv", table, delimiter=",", header="Timestamp (ms),a,b", comments="")
+    result = separate(tmp_path, tmp_path / "x.csv")
+    assert result.channels == ["a", "b"]
+    assert result.attributes["sample_rate"] == pytest.approx(250, rel=1e-3)

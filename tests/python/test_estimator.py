@@ -109,12 +109,13 @@ def test_a_stream_does_not_depend_on_its_cuts(algorithm):
     np.testing.assert_allclose(cut.components_, whole.components_, rtol=1e-8, atol=1e-10)
     used = x[: 2000 + 64 * cut.n_iter_]
     np.testing.assert_allclose(cut.transform(used).std(0), 1, atol=1e-2)
-    np.testing.assert_allclose(cut.transform(used).mean(0), 0, atol=1e-9)
+    np.testing.assert_allclose(cut.transform(used).mean(0), 0, atol=1e-3)
     np.testing.assert_allclose(cut.components_ @ cut.mixing_, np.eye(4), atol=1e-9)
 
 
 def test_a_stream_makes_the_updates_of_infomax():
-    x, _ = mixture(5, samples=2640)
+    x, mixing = mixture(5, samples=2700)
+    x = x[np.linalg.norm(np.linalg.solve(mixing, (x - x.mean(0)).T), axis=0) < 5][:2640]  # none is drawn in
     ica = ICA(parameters={"nonlinearity": "cubic", "whiteness": True}, random_state=0)
     with pytest.warns(UserWarning, match="does not suit"):
         w = ica.fit(x[:2000]).components_.copy()
@@ -161,3 +162,25 @@ def test_missing_values_and_glitches_are_left_out_of_a_fit_and_gaps_out_of_a_str
     assert ica.agreement_.shape == (4,) and ica.agreement_.min() > 0.99
     for each in (ica, ICA(random_state=0).partial_fit(x)):
         assert amari(each.components_[:, :4], mixing) < 0.02
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_any_layout_of_an_array_gives_the_result_of_its_copy():
+    x, _ = mixture(9, samples=2000)
+    records = np.zeros(len(x), [("x", "f8", 4), ("marker", "i4")])
+    records["x"] = x
+    for view in (x[::-1], x[:, ::-1], x[::2, 1:], records["x"], np.broadcast_to(x[:, :1], x.shape), x.astype(">f8")):
+        fits = [ICA(random_state=0).fit(each).components_ for each in (view, np.array(view, float, order="C"))]
+        assert np.array_equal(*fits)
+    masked = np.ma.masked_greater(x, 5)
+    assert np.array_equal(*(ICA(random_state=0).fit(each).components_ for each in (masked, masked.filled(np.nan))))
+
+
+def test_a_stream_may_open_with_silence_and_survives_glitches():
+    x, mixing = mixture(10, samples=20_000)
+    x[9000, 0], x[9500, 2] = 30 * x[:, 0].std(), 1e6
+    ica = streamed(np.vstack([np.zeros((3000, 4)), np.full((10, 4), np.nan), x]), [1000, 3005], ICA(random_state=0))
+    assert amari(ica.components_, mixing) < 0.03
+    np.testing.assert_allclose(ica.transform(x[10_000:]).std(0), 1, atol=0.05)
+    with pytest.raises(ValueError, match="set nonlinearity to tanh"):
+        ICA(algorithm="mm").partial_fit(x)

@@ -108,3 +108,17 @@ def test_unfiltered_eeg_is_fitted_on_filtered_samples_and_cleaned_unfiltered(as_
         return 1 - np.abs(weights @ maps / np.linalg.norm(maps, axis=0)).max() / np.linalg.norm(weights)
 
     assert error_in_the_blinks_map() < 1e-3 < error_in_the_blinks_map(high_pass=0)
+
+
+@pytest.mark.parametrize("options", [{}, {"decim": 2, "start": 3.0, "reject": {"eeg": 1}}])
+def test_the_filter_starts_anew_where_mne_has_spliced_the_samples(options):
+    raw, _, weights = eeg(7)
+    expected = icasweep.mne.fit(raw).get_components()
+    levels = 0.01 * np.random.default_rng(0).normal(size=(10, 4))
+    raw[:, :] = raw.get_data() + np.repeat(levels, [4000, 4100, 3900, 4000], axis=1)
+    raw[3, 500] = np.nan
+    raw = mne.concatenate_raws([raw.copy().crop(0, 19.995), raw.copy().crop(20, 59.995), raw.copy().crop(60)])
+    raw.annotations.append(40, 1, "BAD_movement")
+    raw[0, 14_100:14_104] = 2 if options else raw[0, 14_100:14_104][0]
+    ica = icasweep.mne.fit(raw, keep_artefacts=True, max_iter="auto", **options)
+    assert amari(np.linalg.inv(ica.get_components()), expected) < 0.02

@@ -134,3 +134,18 @@ def test_every_figure_is_drawn_of_disturbed_and_diverging_problems(fixed, label,
     assert not plot.heat_map(found, "kick_size", "batch_size", ax=axes[3]).texts
     figure.savefig(tmp_path / "figure.pdf")
     plt.close(figure)
+
+
+def test_unlike_measures_share_no_axis_and_exclusions_split_no_line(tmp_path, ax):
+    grid = {"drift": [0, 1e-5], "step_size": [0.004, 0.008], "kick_size": [0.1, 1]}
+    sweep = {
+        "trials": 10,
+        "fixed": {"mixing": MIXING},
+        "grid": grid,
+        "exclude": ["step_size > 0.005 && kick_size < 0.5"],
+    }
+    found = icasweep.run(sweep, tmp_path / "out.h5")
+    with pytest.raises(ValueError, match="mean_ici and settled_at"):
+        plot.effect(found, "drift")
+    plot.effect(found, "step_size", "median_settled_at", where={"drift": 0, "mixing": MIXING}, ax=ax)
+    assert legend(ax) == ["unperturbed", "perturbed, kick_size = 0.1", "perturbed, kick_size = 1"]

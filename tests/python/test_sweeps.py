@@ -189,6 +189,8 @@ def test_a_held_dataset_is_not_changed_by_a_later_run(tmp_path):
     first = icasweep.run(SWEEP | {"trials": 5}, tmp_path / "out.h5")
     second = icasweep.run(SWEEP, tmp_path / "out.h5")
     assert first.final_ici.equals(second.final_ici[:5])
+    with pytest.raises(ValueError, match="has changed"):
+        icasweep.summary(first)
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

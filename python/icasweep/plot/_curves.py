@@ -11,7 +11,7 @@ from matplotlib.patches import Polygon
 from .. import _core
 from .._arguments import Where, conditions_of
 from .._results import Results, file_of, warn_of
-from ._labels import add_legend, legend_entry, title
+from ._labels import add_legend, label_logarithms, legend_entry, title
 
 _AXIS_LABELS = {
     "settled_at": {"xlabel": "Samples", "ylabel": "Trials settled"},
@@ -53,6 +53,7 @@ def settling(
         (line,) = ax.step(x.clip(start), share, where="post", label=legend_entry(solver["solver"]))
         ax.fill_between(x.clip(start), low, high, step="post", color=line.get_color(), alpha=0.2, linewidth=0)
     ax.set(xscale="log", ylim=(-0.02, 1.02), **_AXIS_LABELS[measure])
+    label_logarithms(ax.xaxis, 30)
     ax.yaxis.set_major_formatter(ticker.PercentFormatter(1))
     add_legend(ax)
     return ax
@@ -67,7 +68,7 @@ def ici(
     """
     solvers = [solver for solver in _solvers(results, cell, where, "") if isinstance(solver.get(trace), dict)]
     if not solvers:
-        raise ValueError(f"this cell has no finished trace of {trace}; the sweep's `record` says which are kept")
+        raise ValueError(f"no finished trace of {trace}: see the sweep's `record`, or on observations give `trace`")
     ax = ax or plt.gca()
     for solver in solvers:
         band = np.array([solver[trace][part] for part in ("low", "median", "high")], float)

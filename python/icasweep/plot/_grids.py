@@ -28,6 +28,7 @@ class _Points:
     values: pandas.DataFrame  # solver, is_challenger, value, low, high, kind and verdict
     parameters: pandas.DataFrame
     axes: list[list[str]]  # the parameters that move along each
+    title: str
 
     def loose_axes(self, *shown: str) -> list[str]:
         varied = [axis for axis in self.axes if self.parameters[axis[0]].nunique() > 1]
@@ -41,6 +42,9 @@ def _points(results: Results, column: str, shown: list[str], where: Where, measu
     names = [name for axis in facts["axes"] for name in axis]
     for name in set(shown) - set(names):
         raise ValueError(f"the sweep does not vary {name}; it varies {', '.join(names) or 'nothing'}")
+    measures = sorted(set(table["measure"]))
+    if column == "speed_up" and len(measures) > 1:
+        raise ValueError(f"these cells' speed-ups are in {' and '.join(measures)}; choose one with `measure`")
     prefixes = facts["prefixes"]
     parts = []
     for side, prefix in enumerate(prefixes):
@@ -54,10 +58,11 @@ def _points(results: Results, column: str, shown: list[str], where: Where, measu
         part = part.assign(kind=table.get(f"{name}_kind", ""), verdict=table.get("verdict", ""), cell=table["cell"])
         parts.append(part.drop_duplicates(["cell", "solver"]))
     if not parts:
-        raise ValueError(f"the summary has no column of numbers called {column}; try speed_up or settled_share")
+        raise ValueError(f"the summary has no column of numbers called {column}; try one such as settled_share")
     values = pandas.concat(parts)
     parameters = pandas.DataFrame({name: table[name] for name in names}).loc[values.index]
-    return _Points(values.reset_index(drop=True), parameters.reset_index(drop=True), facts["axes"])
+    label = "Ratio of mean ICI" if column == "speed_up" and measures == ["mean_ici"] else title(column)
+    return _Points(values.reset_index(drop=True), parameters.reset_index(drop=True), facts["axes"], label)
 
 
 def _is_numeric(levels: pandas.Series) -> bool:
@@ -69,18 +74,18 @@ def _suits_logarithms(numbers: Any, least_ratio: float = 10) -> bool:
     return bool(finite.size and finite.min() > 0 and finite.max() >= least_ratio * finite.min())
 
 
-def _lines(points: _Points, others: list[str]) -> list[tuple[str, pandas.Index]]:
+def _lines(points: _Points, x: str, others: list[str]) -> list[tuple[str, pandas.Index]]:
     """A solver has one line for all the values of a parameter that changes none of its numbers."""
     lines = []
     for solver, rows in points.values.groupby("solver", sort=False):
         settings = points.parameters.loc[rows.index]
-        varied = []
+        varied = list(others)
         for name in others:
-            parts = [part[["value", "low", "high"]].to_numpy() for _, part in rows.groupby(settings[name], sort=False)]
-            if all(np.array_equal(part, parts[0], equal_nan=True) for part in parts):
-                rows = rows[settings.loc[rows.index, name] == settings[name].iloc[0]]
-            else:
-                varied.append(name)
+            rest = settings.loc[rows.index, [axis[0] for axis in points.axes if x in axis] + varied].drop(columns=name)
+            is_repeat = pandas.concat([rest, rows[["value", "low", "high"]]], axis=1, ignore_index=True).duplicated()
+            if is_repeat.equals(rest.duplicated()):
+                rows = rows[~is_repeat]
+                varied.remove(name)
         for _, line in rows.groupby([settings[name] for name in varied] + [rows.solver] * 2, sort=False):
             words = [f"{name} = {short(settings[name][line.index[0]])}" for name in varied]
             lines.append((", ".join([str(solver)] * (points.values.solver.nunique() > 1) + words), line.index))
@@ -98,7 +103,7 @@ def effect(
     """
     points = _points(results, y, [x], where, measure)
     others = points.loose_axes(x)
-    lines = _lines(points, others)
+    lines = _lines(points, x, others)
     if len(lines) > _MOST_LINES:
         raise ValueError(f"that is {len(lines)} lines; give fewer values of {' or '.join(others)} in `where`")
     ax = ax or plt.gca()
@@ -123,13 +128,15 @@ def effect(
         line = values.loc[index].sort_values("place")
         drawn.append((line, _draw_line(ax, line, label, joined)))
     ax.autoscale_view()
+    if not np.isfinite(values.value).any():
+        ax.set_yticks([])
     bottom, top = ax.get_ylim()
     for line, colour in drawn:
         line = line[np.isfinite(line.value) | np.isfinite(line.low)]
         ends = zip(line.place, line.low.fillna(bottom).clip(bottom), line.high.fillna(top).clip(None, top), strict=True)
         bars = [[(place, low), (place, high)] for place, low, high in ends]
         ax.add_collection(LineCollection(bars, colors=colour, linewidths=1), autolim=False)
-    ax.set(xlabel=title(x), ylabel=title(y))
+    ax.set(xlabel=title(x), ylabel=points.title)
     label_logarithms(ax.xaxis)
     label_logarithms(ax.yaxis)
     add_legend(ax)
@@ -149,6 +156,7 @@ def _draw_line(ax: Axes, line: pandas.DataFrame, label: str, joined: bool) -> An
             ax.plot(places[chosen], values[chosen], marker=marker, markerfacecolor="white", **style)
     if (never := places[values == np.inf]).size:
         ax.plot(never, np.ones(never.size), marker="x", transform=ax.get_xaxis_transform(), clip_on=False, **style)
+    ax.update_datalim(np.column_stack([places, places]), updatey=False)
     ends = np.column_stack([np.tile(places, 2), np.r_[line.low, line.high]])
     ax.update_datalim(ends[np.isfinite(ends[:, 1]) & ((ends[:, 1] > 0) | (ax.get_yscale() != "log"))])
     return drawn.get_color()
@@ -185,14 +193,16 @@ def heat_map(
 
     ax = ax or plt.gca()
     norm, palette = colors.LogNorm() if _suits_logarithms(grid) else colors.Normalize(), "viridis"
+    if value.endswith("share"):
+        norm = colors.Normalize(0, 1)
     if value.endswith("speed_up"):
         reach = np.exp(np.abs(np.log(grid[grid > 0])).max(initial=0.2))
         norm, palette = colors.LogNorm(1 / reach, reach), "RdBu"
     image = ax.imshow(grid, plt.get_cmap(palette).with_extremes(bad="0.85"), norm, origin="lower", aspect="auto")
-    label_logarithms(ax.figure.colorbar(image, ax=ax, label=title(value)).ax.yaxis)
+    label_logarithms(ax.figure.colorbar(image, ax=ax, label=points.title).ax.yaxis)
     _mark_cells(ax, rows.assign(across=across, up=up), image, value == "speed_up")
     for set_ticks, levels in ((ax.set_xticks, xs), (ax.set_yticks, ys)):
-        ticks = range(0, len(levels), -(-len(levels) // 8))
+        ticks = range(0, len(levels), -(-len(levels) // 6))
         set_ticks(ticks, [short(levels[tick]) for tick in ticks])
     ax.set(xlabel=title(x), ylabel=title(y))
     return ax

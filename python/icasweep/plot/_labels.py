@@ -26,11 +26,11 @@ def short(value: object) -> str:
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e7 else f"{value:.3g}"
 
 
-def label_logarithms(axis: Axis) -> None:
+def label_logarithms(axis: Axis, widest: float = 300) -> None:
     """Over a short range, 1, 2 and 5 read better than powers of ten."""
     low, high = sorted(axis.get_view_interval())
-    if axis.get_scale() == "log" and high < 300 * low:
-        axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)) if high > 5 * low else ticker.MaxNLocator(6))
+    if axis.get_scale() == "log" and high < widest * low:
+        axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)) if high > 5 * low else ticker.MaxNLocator(4))
         axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: short(float(value))))
         axis.set_minor_formatter(ticker.NullFormatter())
 

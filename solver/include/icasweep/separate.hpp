@@ -30,8 +30,8 @@ struct SeparationOptions : Reduction {
   std::optional<double> sample_rate;  // in Hz
   // The cut-off of a high-pass filter for the fit, in Hz; 0 for none. By default, one is used where drift does harm.
   std::optional<double> high_pass;
-  // If the samples are epochs of this length, one after another, each is filtered alone.
-  std::int64_t epoch_length = 0;
+  // The samples, in rising order, that do not follow the one before them in time. The filter starts anew at each.
+  std::vector<int> breaks;
   // Fits flat, clipped and outlying samples like any others.
   bool keep_artefacts = false;
   // Further fits of the same samples, each from a random start.
@@ -64,6 +64,8 @@ struct SeparationEffort {
 
 // Why a sample takes no part in the fit.
 enum class Omission : std::uint8_t { none, missing, flat, clipped, outlier };
+// Whether components are taken out of such a sample.
+inline bool is_cleaned(Omission omission) { return omission == Omission::none || omission == Omission::clipped; }
 
 // What is done to a recording before it is fitted.
 struct Treatment {
