@@ -8,7 +8,7 @@
 
 #include "experiments/recordings/edf_writer.hpp"
 #include "experiments/separations/cleaned_files.hpp"
-#include "experiments/separations/separation_file.hpp"
+#include "experiments/separations/stored_separation.hpp"
 #include "experiments/storage/text_output.hpp"
 #include "experiments/text/wording.hpp"
 #include "icasweep/error.hpp"
@@ -18,51 +18,10 @@ namespace {
 
 using Notes = std::vector<std::string>;
 
-// A separation file, whose sources are read one at a time.
-struct StoredSeparation {
-  explicit StoredSeparation(const std::filesystem::path& path) : file(path) {
-    if (file.kind() != separation_kind.name)
-      throw InputError(fmt::format("{} is not a separation file; give what icasweep separate wrote", path.string()));
-    if (file.number_attribute(whole_file, "format_version") > separation_format_version)
-      throw InputError(fmt::format("{} has a newer format than this build reads; use a newer icasweep", path.string()));
-    channels = file.read_strings("channel");
-    components = file.shape("component").at(0);
-    samples = file.shape("sample").at(0);
-  }
-
-  std::string text(const std::string& name) const { return file.text_attribute(whole_file, name).value_or(""); }
-  // A matrix of the file, transposed.
-  Eigen::MatrixXd read(const std::string& name, Eigen::Index rows, Eigen::Index columns, Eigen::Index first = 0) const {
-    Eigen::MatrixXd values(rows, columns);
-    file.read<double>(name, std::span(values.data(), values.size()), first);
-    return values;
-  }
-  Eigen::RowVectorXd source(int component) const { return read("sources", 1, samples, (component - 1) * samples); }
-
-  // Adds factor × mixing[:, k] @ sources[k] to the chosen rows. Returns how many samples had no sources.
-  std::int64_t add(double factor, const std::set<int>& numbers, Signals& signals) const {
-    Eigen::MatrixXd mixing = Eigen::MatrixXd::Zero(signals.values.rows(), components);
-    mixing(signals.chosen_rows, Eigen::indexing::all) =
-        factor * read("mixing", components, std::ssize(channels)).transpose();
-    // What is taken out of a glitch in one channel would spoil the others.
-    std::vector<std::uint8_t> omissions(samples);
-    if (factor < 0 && file.contains("left_out")) file.read<std::uint8_t>("left_out", omissions);
-    std::int64_t missing = 0;
-    for (const int number : numbers) {
-      Eigen::RowVectorXd values = source(number);
-      for (std::int64_t i = 0; i < samples; ++i) values[i] = is_cleaned(Omission{omissions[i]}) ? values[i] : NAN;
-      missing = values.array().isNaN().count();
-      values = values.array().isNaN().select(0, values);
-      signals.values.noalias() += mixing.col(number - 1) * values;
-    }
-    return missing;
-  }
-
-  LabelledReader file;
-  std::vector<std::string> channels;
-  std::int64_t components = 0;
-  std::int64_t samples = 0;
-};
+void remove_from(Signals& signals, const std::set<int>& components, const StoredSeparation& separation) {
+  auto chosen = signals.values(signals.chosen_rows, Eigen::indexing::all);
+  chosen = separation.without(components, chosen);
+}
 
 Signals rebuilt_recording(const StoredSeparation& separation) {
   const std::string why = fmt::format("the recording {} is not found", separation.text("recording"));
@@ -70,16 +29,29 @@ Signals rebuilt_recording(const StoredSeparation& separation) {
   Signals signals;
   signals.channels = separation.channels;
   signals.units = separation.file.contains("unit") ? separation.file.read_strings("unit") : Notes(count);
-  signals.values = separation.read("mean", count, 1).replicate(1, separation.samples);
+  signals.values = separation.mean().replicate(1, separation.samples);
   for (int row = 0; row < count; ++row) signals.chosen_rows.push_back(row);
-  std::set<int> all;
-  for (int number = 1; number <= separation.components; ++number) all.insert(number);
-  if (separation.file.number_attribute(whole_file, "rank") != static_cast<double>(separation.components) ||
-      separation.add(1, all, signals) > 0 || signals.values.hasNaN()) {
+  const bool is_whole = !separation.is_room() && separation.file.number_attribute(whole_file, "rank") ==
+                                                     static_cast<double>(separation.components);
+  for (int k = 0; is_whole && k < separation.components; ++k)
+    signals.values.noalias() += separation.mixing().col(k) * separation.source(k);
+  if (!is_whole || signals.values.hasNaN())
     throw InputError(why + ", and the separation does not hold all of it; give it with --recording");
-  }
   signals.notes.push_back(why + ", so it is rebuilt from the separation, without any channels that were not separated");
   return signals;
+}
+
+// The components that make up this change of the channels.
+std::set<int> components_in(const Eigen::MatrixXd& change, const StoredSeparation& separation) {
+  const Eigen::MatrixXd lost = separation.is_room()
+                                   ? change.row(separation.reference()).replicate(separation.components, 1).eval()
+                                   : separation.unmixing() * change;
+  std::set<int> found;
+  for (int k = 0; k < separation.components; ++k) {
+    const Eigen::RowVectorXd source = (lost.row(k).array() == 0).select(0, separation.source(k));
+    if (lost.row(k).dot(source) > source.squaredNorm() / 2) found.insert(k);
+  }
+  return found;
 }
 
 // Text and EDF have no place for a mark of ours. So `file` is taken for an earlier output only if it is, byte for byte,
@@ -91,13 +63,8 @@ bool is_earlier_output(const std::filesystem::path& file, const SignalChoice& ch
   if (old.rows() != recording.values.rows() || old.cols() < separation.samples) return false;
   const Eigen::MatrixXd change =
       (recording.values - old.leftCols(separation.samples))(recording.chosen_rows, Eigen::indexing::all);
-  const Eigen::MatrixXd lost = separation.read("unmixing", change.rows(), separation.components).transpose() *
-                               change.array().isNaN().select(0, change).matrix();
-  std::set<int> removed;
-  for (int number = 1; number <= separation.components; ++number) {
-    if (lost.row(number - 1).squaredNorm() > 0.25 * static_cast<double>(separation.samples)) removed.insert(number);
-  }
-  separation.add(-1, removed, recording);
+  const std::set<int> removed = components_in(change.array().isNaN().select(0, change), separation);
+  remove_from(recording, removed, separation);
   std::ifstream stream(file, std::ios::binary);
   bool same = !removed.empty();
   const auto compare = [&](std::string_view bytes) {
@@ -129,7 +96,7 @@ SignalChoice choice_as_recorded(const StoredSeparation& separation, const CleanR
 Signals read_again(const std::filesystem::path& recording, const SignalChoice& choice,
                    const StoredSeparation& separation) {
   Signals signals = read_signals(recording, choice);
-  if (!separates(separation.file, signals.values(signals.chosen_rows, Eigen::indexing::all))) {
+  if (!separation.separates(signals.values(signals.chosen_rows, Eigen::indexing::all))) {
     throw InputError(
         fmt::format("{} is not the recording that was separated, or has been changed; give that one with --recording",
                     recording.string()));
@@ -200,9 +167,13 @@ Signals clean_recording(const CleanRequest& request) {
       refuse_to_replace(request.output, "was not cleaned with this separation");
   }
 
-  if (const auto missing = separation.add(-1, {request.removed.begin(), request.removed.end()}, signals); missing > 0)
-    signals.notes.push_back(
-        fmt::format("missing, flat and outlying samples stay as recorded: {}", count_text(missing)));
+  std::set<int> removed;
+  for (const int number : request.removed) removed.insert(number - 1);
+  remove_from(signals, removed, separation);
+  const std::vector<Omission> omissions = separation.omissions();
+  const auto kept = std::ssize(omissions) - std::ranges::count(omissions, Omission::none) -
+                    std::ranges::count(omissions, Omission::clipped);
+  if (kept > 0) signals.notes.push_back("missing, flat and outlying samples stay as recorded: " + count_text(kept));
   Notes notes;
   if (stream) {
     notes = encode([&](std::string_view bytes) { stream->write(bytes); }, signals);

@@ -27,7 +27,7 @@ void require_distinct_files(const SeparateRequest& request) {
 }
 
 SeparatedSignals separate_named(Eigen::MatrixXd samples, const SeparateRequest& request) {
-  // Only a recording with artefacts is needed again, and only then is a copy kept.
+  // Only a room, or a recording with artefacts, is needed again, and only then is a copy kept.
   int loads = 0;
   const auto load = [&] {
     if (++loads == 2) samples = read_signals(request.recording, request.choice).values;
@@ -55,6 +55,10 @@ SeparatedRecording separate_recording(SeparateRequest request) {
   Signals signals = read_signals(request.recording, request.choice);
   if (request.sample_rate) signals.sample_rate = request.sample_rate;
   request.options.sample_rate = signals.sample_rate;
+  // Electrodes hear no echoes, however fast they are sampled.
+  if (!request.options.model &&
+      std::ranges::any_of(signals.units, [](const std::string& unit) { return unit.ends_with('V'); }))
+    request.options.model = Model::instantaneous;
   if (request.options.high_pass > 0 && !signals.sample_rate)
     throw InputError("--high-pass needs --sample-rate, since the recording gives none");
   SeparationOutputs outputs{request.output, prints_csv ? "" : request.csv, {}};
@@ -66,7 +70,7 @@ SeparatedRecording separate_recording(SeparateRequest request) {
   require_same_recording(outputs, request.recording, request.choice, signals);
 
   SeparatedSignals result = separate_named(std::move(signals.values), request);
-  SeparationRecord record{request.recording, signals.channels, signals.sample_rate, settings.json,
+  SeparationRecord record{request.recording, signals.channels, signals.sample_rate, result.room ? "{}" : settings.json,
                           describe_separation(result, request.options, signals.channels)};
   record.units = signals.units;
   record.recording_path =
@@ -81,7 +85,7 @@ SeparatedRecording separate_recording(SeparateRequest request) {
   if (request.options.progress) request.options.progress("writing", {});
   write_separation(file, result, request.options, record);
   if (!outputs.csv.empty()) write_sources_csv(csv, result.sources);
-  if (wavs) wavs->write(result.sources, *signals.sample_rate);
+  if (wavs) wavs->write(result.sources, *signals.sample_rate, result.room.has_value());
   file.publish();
   if (wavs) wavs->publish();
   // Last, since a reader that stops early ends this process.

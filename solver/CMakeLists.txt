@@ -9,6 +9,7 @@ add_library(icasweep_solver STATIC
   separation/refine.cpp separation/refit.cpp
   separation/search.cpp separation/separate.cpp separation/stream.cpp
   separation/whitening.cpp separation/wide_kernels.cpp
+  rooms/alignment.cpp rooms/separate_room.cpp rooms/steering.cpp rooms/transform.cpp
   setup/dense.cpp setup/draws.cpp setup/precision.cpp
   setup/schedule_readers.cpp setup/trial_start.cpp setup/validate.cpp
   sources/quantile_law.cpp sources/quantiles.cpp sources/source_law.cpp
@@ -27,11 +28,15 @@ target_link_libraries(icasweep_solver PUBLIC Eigen3::Eigen
 
 if(NOT ICASWEEP_SANITIZE)
   set_source_files_properties(cpu/built_in_updates.cpp cpu/dispatch.cpp separation/wide_kernels.cpp setup/dense.cpp
+    rooms/steering.cpp
     PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno")
+  # Otherwise every complex product is checked for infinities.
+  set_source_files_properties(rooms/separate_room.cpp rooms/transform.cpp
+    PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fcx-limited-range")
 endif()
-# The first three include themselves once for each instruction set.
-set_source_files_properties(cpu/built_in_updates.cpp cpu/dispatch.cpp separation/wide_kernels.cpp separation/whitening.cpp
-  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# The first four include themselves once for each instruction set.
+set_source_files_properties(cpu/built_in_updates.cpp cpu/dispatch.cpp separation/wide_kernels.cpp rooms/steering.cpp
+  separation/whitening.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_subdirectory(cuda)
 add_subdirectory(plug_ins)

@@ -53,7 +53,7 @@ void note_reductions(const SeparatedSignals& result, const std::vector<std::stri
     notes.push_back(fmt::format("the {} channels have rank {}: but for rounding, the rest are combinations of those",
                                 varying, whitening.rank));
   }
-  if (result.sources.rows() < whitening.rank) {
+  if (!result.room && result.sources.rows() < whitening.rank) {
     notes.push_back(fmt::format("{} of the variance is kept in {}", percent_text(whitening.variance_kept),
                                 counted(result.sources.rows(), "component")));
   }
@@ -137,10 +137,28 @@ void warn_of_weak_results(const SeparatedSignals& result, Score score, std::vect
   }
 }
 
+SeparationFindings describe_room(const SeparatedSignals& result, const std::vector<std::string>& channels) {
+  SeparationFindings findings;
+  findings.ending = fmt::format("The room model took {} on frames of {}. The sources sum to channel {}.",
+                                counted(result.effort.updates, "round"), counted(result.room->frame, "sample"),
+                                channels[result.room->reference]);
+  note_reductions(result, channels, findings.notes);
+  note_treatment(result, {}, findings.notes);
+  warn_of_clipping(result, channels, findings.warnings);
+  if (result.sources.rows() == 1) findings.warnings.emplace_back("only one source was found, so nothing was separated");
+  if (result.outputs_depend) {
+    findings.warnings.emplace_back(
+        "the outputs are not separated, or only in part: some rise and fall together. The room may echo for too "
+        "long, the sources may move, or there may be more of them than microphones");
+  }
+  return findings;
+}
+
 }  // namespace
 
 SeparationFindings describe_separation(const SeparatedSignals& result, const SeparationOptions& options,
                                        const std::vector<std::string>& channels) {
+  if (result.room) return describe_room(result, channels);
   SeparationFindings findings{ending_text(result, options.tolerance), {}, {}, agreement_across_restarts(result)};
   note_reductions(result, channels, findings.notes);
   note_treatment(result, options.sample_rate, findings.notes);
@@ -150,6 +168,8 @@ SeparationFindings describe_separation(const SeparatedSignals& result, const Sep
                                          counted(result.effort.restarts, "restart"), result.effort.step_size));
   }
   warn_of_weak_results(result, options.solver.score, findings.warnings);
+  if (result.outputs_depend)
+    findings.warnings.emplace_back("the outputs are not separated: each holds echoes of another; try the room model");
   return findings;
 }
 

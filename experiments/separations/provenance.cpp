@@ -3,7 +3,7 @@
 #include <fstream>
 
 #include "experiments/separations/separation_file.hpp"
-#include "experiments/storage/labelled_file.hpp"
+#include "experiments/separations/stored_separation.hpp"
 #include "icasweep/error.hpp"
 
 namespace icasweep {
@@ -12,15 +12,23 @@ namespace {
 // Relative to a source's size. A WAV file's floats are good to 1e-7.
 constexpr double source_tolerance = 1e-5;
 
-// Whatever the options, a source is a weighted sum of the channels, plus a constant.
+// Whatever the options, a source of the instantaneous model is a weighted sum of the channels, plus a constant.
 class ChannelSpan {
  public:
   explicit ChannelSpan(const Eigen::MatrixXd& channels) : samples_(channels.cols()), channels_(thinned(channels)) {}
 
-  // A WAV file has 0 for a missing value.
-  bool holds_wav(const std::filesystem::path& file) {
-    const Eigen::MatrixXd source = read_signals(file).values;
-    return source.cols() == samples_ && holds(thinned((source.array() == 0).select(NAN, source)));
+  // A room's sources are no such sums, but their total is the first channel. A WAV file has 0 for a missing value.
+  bool holds_wavs(std::span<const std::filesystem::path> files) {
+    Eigen::MatrixXd sources(channels_.rows(), std::ssize(files));
+    for (Eigen::Index k = 0; k < sources.cols(); ++k) {
+      const Eigen::MatrixXd source = read_signals(files[k]).values;
+      if (source.cols() != samples_ || source.rows() != 1) return false;
+      sources.col(k) = thinned(source);
+    }
+    const auto unless_zero = [](const auto& values) -> Eigen::MatrixXd {
+      return (values.array() == 0).select(NAN, values);
+    };
+    return holds(unless_zero(sources.rowwise().sum()));
   }
 
   bool holds_csv(const std::filesystem::path& file) {
@@ -34,7 +42,7 @@ class ChannelSpan {
       char* next = line.data();
       for (double& value : sources.row(sample / stride())) value = std::strtod(next + (*next == ',' ? 1 : 0), &next);
     }
-    return sample == samples_ && holds(sources);
+    return sample == samples_ && (holds(sources) || holds(sources.rowwise().sum()));
   }
 
  private:
@@ -84,29 +92,6 @@ class ChannelSpan {
 
 }  // namespace
 
-bool separates(const LabelledReader& separation, const Eigen::MatrixXd& channels) {
-  if (separation.shape("mean") != std::vector{channels.rows()} ||
-      separation.shape("sample") != std::vector{channels.cols()}) {
-    return false;
-  }
-  const auto first_row = [&](const std::string& name, Eigen::Index length) {
-    Eigen::ArrayXd row(length);
-    separation.read<double>(name, std::span(row.data(), length));
-    return row;
-  };
-  const Eigen::ArrayXd weights = first_row("unmixing", channels.rows());
-  const Eigen::ArrayXd mean = first_row("mean", channels.rows());
-  const Eigen::ArrayXd source = first_row("sources", channels.cols());
-  for (Eigen::Index i = 0; i < source.size(); ++i) {
-    // A channel with no weight may be missing.
-    const auto terms = (weights == 0).select(0, weights * (channels.col(i).array() - mean));
-    const double error = std::abs(source[i] - terms.sum());
-    // An outlier's rounding grows with it.
-    if (!std::isnan(source[i]) && !(error < source_tolerance || error < 1e-12 * terms.abs().sum())) return false;
-  }
-  return !source.isNaN().all();
-}
-
 void require_same_recording(const SeparationOutputs& outputs, const std::filesystem::path& recording,
                             SignalChoice choice, const Signals& signals) {
   std::vector<std::filesystem::path> in_doubt{outputs.separation, outputs.csv};
@@ -115,10 +100,13 @@ void require_same_recording(const SeparationOutputs& outputs, const std::filesys
   const auto compare_with = [&](const Eigen::MatrixXd& channels) {
     std::optional<ChannelSpan> span;
     std::erase_if(in_doubt, [&](const std::filesystem::path& file) {
-      if (file == outputs.separation) return separates(LabelledReader(file), channels);
+      if (file == outputs.separation) return StoredSeparation(file).separates(channels);
       if (!span) span.emplace(channels);
-      return file == outputs.csv ? span->holds_csv(file) : span->holds_wav(file);
+      return file == outputs.csv ? span->holds_csv(file) : span->holds_wavs({&file, 1});
     });
+    const auto wavs = std::ranges::find_first_of(in_doubt, outputs.wavs);
+    if (wavs != in_doubt.end() && span && span->holds_wavs({wavs, in_doubt.end()}))
+      in_doubt.erase(wavs, in_doubt.end());
   };
   compare_with(signals.values);
 

@@ -42,13 +42,46 @@ void add_history(LabelledWriter& file, const std::vector<Checkpoint>& history) {
   add("contrast", &Checkpoint::contrast, "J, up to a constant");
 }
 
+void add_instantaneous(LabelledWriter& file, const SeparatedSignals& result, const std::vector<double>& agreement) {
+  add_array(file, "unmixing", {"component", "channel"}, result.unmixing, "makes the sources from the centred channels");
+  add_array(file, "mixing", {"channel", "component"}, result.mixing, "recording = mixing @ sources + mean");
+  add_array(file, "scale", {"component"}, result.scale, "the score acts on y = scale * source");
+  add_array(file, "sign", {"component"}, result.sign, "of the extended score y + sign * tanh(y)");
+  add_array(file, "kappa", {"component"}, result.kappa, "E f'(y) E y^2 - E f(y) y");
+  const std::vector<std::uint8_t> suits(result.score_suits.begin(), result.score_suits.end());
+  add_flags(file, "score_suits", "component", suits, "0 if the score does not suit it, so that it may still be mixed");
+  add_flags(file, "stable", "component", suits, "another name for score_suits; it says nothing of reproducibility");
+  if (!agreement.empty()) {
+    add_array(file, "agreement", {"component"}, Eigen::VectorXd::Map(agreement.data(), std::ssize(agreement)),
+              "near 1 if every restart finds it");
+  }
+  add_history(file, result.effort.history);
+}
+
+void add_room(LabelledWriter& file, const RoomUnmixing& room, double sample_rate, const std::string& reference) {
+  const Eigen::Index d = std::ssize(room.component_of), bins = std::ssize(room.unmixing);
+  const Eigen::VectorXd frequencies = Eigen::VectorXd::LinSpaced(bins, 0, sample_rate / 2);
+  file.add_coordinate<double>("frequency", std::span(frequencies.data(), bins));
+  file.add_index("output", d);
+  Eigen::MatrixXcd stacked(bins * d, d);
+  for (Eigen::Index bin = 0; bin < bins; ++bin) stacked.middleRows(bin * d, d) = room.unmixing[bin];
+  const std::vector<std::string> dimensions{"frequency", "output", "channel"};
+  add_array(file, "unmixing_real", dimensions, stacked.real(), "makes the outputs' spectra from the channels'");
+  add_array(file, "unmixing_imaginary", dimensions, stacked.imag(), "its imaginary part");
+  const Eigen::VectorXd numbers = Eigen::VectorXi::Map(room.component_of.data(), d).cast<double>().array() + 1;
+  add_array(file, "component_of", {"output"}, numbers, "the component that the output belongs to");
+  file.set_attribute(whole_file, "frame", std::int64_t{room.frame});
+  file.set_attribute(whole_file, "reference_channel", reference);
+}
+
 void add_attributes(LabelledWriter& file, const SeparatedSignals& result, const SeparationOptions& options,
                     const SeparationRecord& record) {
   const auto lines = [](const std::vector<std::string>& texts) {
     return as_utf8(fmt::format("{}", fmt::join(texts, "\n")));
   };
   const std::initializer_list<std::pair<const char*, Attribute>> attributes{
-      {"format_version", separation_format_version},
+      {"format_version", result.room ? separation_format_version : 1},
+      {"model", std::string(model_names[result.room ? 1 : 0])},
       {"build", build_description()},
       {"recording", as_utf8(record.recording.filename().string())},
       {"parameters", record.parameters_json},
@@ -112,28 +145,23 @@ void write_separation(LabelledWriter& file, const SeparatedSignals& result, cons
                      std::string("of the channel, and so of its mean and mixing; empty if unknown"));
 
   add_signals(file, "sources", {"component", "sample"}, result.sources);
-  file.set_attribute("sources", "long_name", std::string("unmixing @ (recording - mean), with variance 1"));
-  add_array(file, "unmixing", {"component", "channel"}, result.unmixing, "makes the sources from the centred channels");
-  add_array(file, "mixing", {"channel", "component"}, result.mixing, "recording = mixing @ sources + mean");
+  file.set_attribute("sources", "long_name",
+                     std::string(result.room ? "as the reference channel hears them"
+                                             : "unmixing @ (recording - mean), with variance 1"));
   Eigen::VectorXd mean = result.whitening.mean;
   mean(result.treatment.missing_channels).setConstant(NAN);
   add_array(file, "mean", {"channel"}, mean, "mean of the channel");
-  add_array(file, "variance_share", {"component"}, result.variance_share, "of the channels, each scaled to variance 1");
+  add_array(file, "variance_share", {"component"}, result.variance_share,
+            result.room ? "of the sources' variance" : "of the channels, each scaled to variance 1");
   add_array(file, "kurtosis", {"component"}, result.kurtosis, "excess kurtosis");
-  add_array(file, "scale", {"component"}, result.scale, "the score acts on y = scale * source");
-  add_array(file, "sign", {"component"}, result.sign, "of the extended score y + sign * tanh(y)");
-  add_array(file, "kappa", {"component"}, result.kappa, "E f'(y) E y^2 - E f(y) y");
-  const std::vector<std::uint8_t> suits(result.score_suits.begin(), result.score_suits.end());
-  add_flags(file, "score_suits", "component", suits, "0 if the score does not suit it, so that it may still be mixed");
-  add_flags(file, "stable", "component", suits, "another name for score_suits; it says nothing of reproducibility");
   std::vector<std::uint8_t> reasons(result.treatment.omissions.size());
   std::ranges::transform(result.treatment.omissions, reasons.begin(), [](Omission why) { return std::uint8_t(why); });
   add_flags(file, "left_out", "sample", reasons, "0 if not; else 1 missing, 2 flat, 3 clipped, 4 outlier");
-  if (const std::vector<double>& agreement = record.findings.agreement; !agreement.empty()) {
-    add_array(file, "agreement", {"component"}, Eigen::VectorXd::Map(agreement.data(), std::ssize(agreement)),
-              "near 1 if every restart finds it");
+  if (result.room) {
+    add_room(file, *result.room, record.sample_rate.value_or(1), channels[result.room->reference]);
+  } else {
+    add_instantaneous(file, result, record.findings.agreement);
   }
-  add_history(file, result.effort.history);
   add_attributes(file, result, options, record);
 }
 

@@ -13,13 +13,15 @@ namespace icasweep {
 inline const FileKind separation_kind{
     "separation",
     {"sources", "unmixing", "mixing", "mean", "unit", "left_out", "variance_share", "kurtosis", "scale", "sign",
-     "kappa", "score_suits", "stable", "agreement", "passes", "window", "gradient", "contrast"},
+     "kappa", "score_suits", "stable", "agreement", "passes", "window", "gradient", "contrast", "unmixing_real",
+     "unmixing_imaginary", "component_of"},
     {"component", "channel", "sample", "checkpoint", "@format_version", "@build", "@recording", "@recording_path",
      "@recording_dataset", "@recording_decimal", "@parameters", "@seed", "@tolerance", "@rank", "@converged", "@ending",
      "@final_gradient", "@iterations", "@restarts", "@fitted_samples", "@high_pass", "@notes", "@warnings",
-     "@sample_rate"}};
+     "@sample_rate", "frequency", "output", "@model", "@frame", "@reference_channel"}};
 // clang-format on
-inline constexpr std::int64_t separation_format_version = 1;
+// Only the room model needs format 2, so any other result is written as format 1.
+inline constexpr std::int64_t separation_format_version = 2;
 
 // A separation in words.
 struct SeparationFindings {
@@ -56,9 +58,6 @@ struct SeparationOutputs {
   std::filesystem::path csv;
   std::vector<std::filesystem::path> wavs;
 };
-
-// Whether the separation's own unmixing makes its first source from these channels.
-bool separates(const LabelledReader& separation, const Eigen::MatrixXd& channels);
 
 // Throws InputError unless the sources in each file were made from this recording, with whatever options. Their numbers
 // decide, since a table has no place for a label, and since names are used again. `signals` were read with `choice`.

@@ -87,7 +87,7 @@ std::vector<std::filesystem::path> WavFolder::files() const {
   return paths;
 }
 
-void WavFolder::write(const Eigen::MatrixXd& sources, double sample_rate) {
+void WavFolder::write(const Eigen::MatrixXd& sources, double sample_rate, bool keeps_sum) {
   create_directory(folder_);
   if (outputs_.empty()) {
     claim(sources.rows());
@@ -95,10 +95,12 @@ void WavFolder::write(const Eigen::MatrixXd& sources, double sample_rate) {
       if (holds_data(file)) refuse_to_replace(file, "was made during the separation");
     }
   }
+  const double common_gain = std::min(1.0, 1 / sources.cwiseAbs().maxCoeff<Eigen::PropagateNumbers>());
   for (; written_ < sources.rows(); ++written_) {
     const auto source = sources.row(written_);
     const double peak = source.cwiseAbs().maxCoeff<Eigen::PropagateNumbers>();
-    write_wav(outputs_.at(written_).draft(), source * (0.99 / peak), sample_rate, source_software);
+    write_wav(outputs_.at(written_).draft(), source * (keeps_sum ? common_gain : 0.99 / peak), sample_rate,
+              source_software);
   }
 }
 

@@ -28,7 +28,9 @@ class WavFolder {
   // Those that publish() may replace or remove.
   std::vector<std::filesystem::path> files() const;
 
-  void write(const Eigen::MatrixXd& sources, double sample_rate);
+  // Each is scaled to a peak just below full scale, unless they are to keep their sum. Then they are only kept within
+  // it.
+  void write(const Eigen::MatrixXd& sources, double sample_rate, bool keeps_sum);
   // Earlier sources with higher numbers are removed.
   void publish();
 

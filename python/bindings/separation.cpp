@@ -2,6 +2,7 @@
 
 #include "analysis/summary/separation_findings.hpp"
 #include "experiments/separations/settings.hpp"
+#include "experiments/text/wording.hpp"
 #include "python/bindings/bindings.hpp"
 #include "runner/run/launcher.hpp"
 #include "solver/separation/stream.hpp"
@@ -55,6 +56,10 @@ Separation separated(const SampleView& samples, const SeparationOptions& options
   return result;
 }
 
+Eigen::MatrixXd without(const Separation& result, const SampleView& samples, const std::set<int>& components) {
+  return without_components(result, copy_of(samples), components, available_cores());
+}
+
 auto fields_of(Stream& s) {
   return std::tie(s.waiting, s.is_online, s.centre, s.forward, s.backward, s.start.matrix, s.start.sign_state,
                   s.unmixer.matrix, s.unmixer.sign_state, s.unmixer.algorithm_state, s.seen, s.sums, s.squares,
@@ -86,6 +91,10 @@ void bind_separation(py::module_& module) {
       .def_readwrite("restarts", &Options::restarts)
       .def_readwrite("seed", &Options::seed)
       .def_readwrite("threads", &Options::threads)
+      .def("choose_model",
+           [](Options& options, const std::string& name) {
+             options.model = Model(choice_of("model", name, model_names));
+           })
       .def_property(
           "iterations", [](const Options& options) { return options.solver.iterations; },
           [](Options& options, std::int64_t iterations) { options.solver.iterations = iterations; });
@@ -106,6 +115,8 @@ void bind_separation(py::module_& module) {
       .def_readonly("mixing", &Separation::mixing)
       .def_readonly("whitening", &Separation::whitening)
       .def_readonly("findings", &Separation::findings)
+      .def("without", without, WithoutGil())
+      .def_property_readonly("model", [](const Separation& result) { return model_names[result.room ? 1 : 0]; })
       .def_property_readonly("iterations", [](const Separation& result) { return result.effort.iterations(); })
       .def_property_readonly("converged", [](const Separation& result) { return result.ending == Ending::converged; });
   module.def("separate", separated, WithoutGil());

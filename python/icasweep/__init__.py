@@ -8,6 +8,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from ._core import __version__
+from ._recordings import Separation, separate
 from ._results import load, observations, ranking, replay, summary
 from ._sweeps import plan, run, submit, theory
 
@@ -16,7 +17,20 @@ if TYPE_CHECKING:
     from . import plot as plot
     from ._estimator import ICA as ICA
 
-__all__ = ["__version__", "load", "observations", "plan", "ranking", "replay", "run", "submit", "summary", "theory"]
+__all__ = [
+    "Separation",
+    "__version__",
+    "load",
+    "observations",
+    "plan",
+    "ranking",
+    "replay",
+    "run",
+    "separate",
+    "submit",
+    "summary",
+    "theory",
+]
 
 
 def __getattr__(name: str) -> Any:

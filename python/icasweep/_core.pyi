@@ -64,6 +64,7 @@ class SeparationOptions:
     breaks: list[int]
     variance_share: float
     def __init__(self, parameters: str, /): ...
+    def choose_model(self, name: str, /) -> None: ...
 
 class Whitening:
     mean: _Array
@@ -85,6 +86,8 @@ class Separation:
     findings: Findings
     iterations: int
     converged: bool
+    model: str
+    def without(self, samples: NDArray[Any], components: set[int], /) -> _Array: ...
 
 def separate(samples: NDArray[Any], options: SeparationOptions, channels: list[str], /) -> Separation: ...
 

@@ -153,7 +153,9 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         parameters = {"algorithm": self.algorithm, **(self.parameters or {})}
         names = ("sample_rate", "high_pass", "keep_artefacts", "restarts", "threads")
         others = {"iterations": self.max_iter, "tolerance": self.tol} | {name: getattr(self, name) for name in names}
-        return separation_options(self.n_components, seed, parameters, **others)
+        options = separation_options(self.n_components, seed, parameters, **others)
+        options.choose_model("instantaneous")
+        return options
 
     @property
     def _n_features_out(self) -> int:

@@ -63,6 +63,7 @@ def fit(
         )  # a filter hides the rounding of a file, which is then no longer told from rank
     # MNE takes the mixing to be the pseudo-inverse of the unmixing, with one scale for each type of sensor.
     options.common_units = True
+    options.choose_model("instantaneous")
     ica = ICA(
         noise_cov=noise_cov,
         random_state=random_state,

@@ -96,6 +96,13 @@ void add_separate_command(CLI::App& app) {
   command
       ->add_option("--high-pass", options.high_pass, "Fit to high-passed samples, or with 0 never [where drift harms]")
       ->type_name("HZ");
+  const auto choose = [request](const std::string& name) {
+    request->options.model = Model(choice_of("--model", name, model_names));
+  };
+  command
+      ->add_option_function<std::string>("--model", choose,
+                                         "Whether sources arrive with delays and echoes [by the data]")
+      ->type_name("instantaneous|room");
   command->add_flag("--keep-artefacts", options.keep_artefacts, "Fit flat, clipped and outlying samples too");
   command->add_option("--restarts", options.restarts, "Fit N more times, and give each component's agreement")
       ->type_name("N");

@@ -25,6 +25,9 @@ struct TreatedSamples {
 };
 TreatedSamples treated(Eigen::MatrixXd samples, const Treatment& treatment, std::span<const int> breaks);
 
+// Of the samples that are not left out.
+Eigen::VectorXd sound_mean(const Eigen::MatrixXd& samples, const std::vector<Omission>& omissions);
+
 // The tests below are of a fit that still has the sources of the samples that it was fitted to.
 
 // Whether independent sources would be at this value, all at once, as often as they are. Sparse and discrete ones are.

@@ -4,6 +4,8 @@
 
 #include "icasweep/error.hpp"
 #include "icasweep/limits.hpp"
+#include "solver/rooms/separate_room.hpp"
+#include "solver/rooms/transform.hpp"
 #include "solver/separation/artefacts.hpp"
 #include "solver/separation/fit.hpp"
 
@@ -34,6 +36,12 @@ struct Attempt {
   bool has_slow_part = false;
 };
 
+void blank_missing(SeparatedSignals& result) {
+  for (Eigen::Index i = 0; i < result.sources.cols(); ++i) {
+    if (result.treatment.omissions[i] == Omission::missing) result.sources.col(i).setConstant(NAN);
+  }
+}
+
 Eigen::Index varying_channels(const Attempt& attempt) { return (attempt.fit.whitening.deviation.array() > 0).count(); }
 
 // Fits the samples as they are. Then it tries each treatment that this fit calls for, and keeps those that help.
@@ -54,9 +62,10 @@ class Separator {
       throw InputError(
           fmt::format("its rank is {}, so it cannot give {} components", result.whitening.rank, *options_.components));
     }
+    result.clipped_channels = std::move(clipped_channels_);
+    if (options_.model == Model::room || (!options_.model && result.outputs_depend)) return as_room(std::move(result));
     if (result.sources.cols() != shape_.second || result.treatment.high_pass > 0) apply_to_all(result);
     restart(result);
-    result.clipped_channels = std::move(clipped_channels_);
     return std::move(result);
   }
 
@@ -66,6 +75,8 @@ class Separator {
     if (samples.rows() < 2) throw InputError("it has one channel, and separating needs at least two");
     require_within("the number of channels", samples.rows(), 2, limits::dimension);
     require_within("the number of samples", samples.cols(), 1, std::numeric_limits<int>::max());
+    if (options_.model == Model::room)
+      require_within("the number of a room's microphones", samples.rows(), 2, limits::microphones);
     shape_ = {samples.rows(), samples.cols()};
     separation::Inspection found = separation::inspect(samples, options_);
     may_filter_ = !options_.high_pass && !found.is_discrete;
@@ -138,7 +149,22 @@ class Separator {
     for (int& sample : made.doubtful) sample = places.empty() ? sample : places[sample];
     made.has_slow_part = may_filter_ && treatment.high_pass == 0 &&
                          separation::has_slow_part(made.fit.sources, usual_cut_off(), options_.threads);
+    constexpr double least_audio_rate = 4000;
+    if (options_.sample_rate >= least_audio_rate && shape_.first <= limits::microphones &&
+        options_.model != Model::room)
+      made.fit.outputs_depend = rooms::filtered_leak(made.fit.sources, *options_.sample_rate) > rooms::tolerated_leak;
     return made;
+  }
+
+  SeparatedSignals as_room(SeparatedSignals instantaneous) const {
+    SeparatedSignals result;
+    result.whitening = std::move(instantaneous.whitening);
+    result.treatment = {std::move(instantaneous.treatment.omissions), instantaneous.treatment.missing_channels};
+    result.clipped_channels = instantaneous.clipped_channels;
+    instantaneous.sources = {};
+    rooms::separate_room(load_again(), options_, result);
+    blank_missing(result);
+    return result;
   }
 
   // Nothing if too little is left to fit. No sources are kept from here on, to save memory.
@@ -160,31 +186,19 @@ class Separator {
     result.sources = {};
     Eigen::MatrixXd samples = load_again();
     for (const int channel : result.treatment.missing_channels) samples.row(channel).setZero();
-    const auto sound_mean = [&](const auto& term) {
-      Eigen::ArrayXd sum = Eigen::ArrayXd::Zero(samples.rows());
-      for (Eigen::Index i = 0; i < samples.cols(); ++i) {
-        if (omissions[i] == Omission::none) sum += term(samples.col(i).array());
-      }
-      return Eigen::ArrayXd(sum / static_cast<double>(std::ranges::count(omissions, Omission::none)));
-    };
     const bool filtered = result.treatment.high_pass > 0;
-    if (filtered) {
-      const Eigen::ArrayXd origin = samples.col(std::ranges::find(omissions, Omission::none) - omissions.begin());
-      result.whitening.mean = origin + sound_mean([&](const auto& sample) { return sample - origin; });
-    }
+    if (filtered) result.whitening.mean = separation::sound_mean(samples, omissions);
     separation::make_wide_kernels(static_cast<int>(result.unmixing.rows()), options_.threads)
         ->transform(samples, result.unmixing, result.whitening.mean);
     if (filtered) {
-      const Eigen::ArrayXd deviations = sound_mean([](const auto& sample) { return sample.square(); }).sqrt();
+      const Eigen::ArrayXd deviations = separation::sound_mean(samples.cwiseAbs2(), omissions).cwiseSqrt();
       samples.array().colwise() /= deviations;
       result.unmixing.array().colwise() /= deviations;
       result.mixing.array().rowwise() *= deviations.transpose();
       result.scale.array() *= deviations;
     }
-    for (Eigen::Index i = 0; i < samples.cols(); ++i) {
-      if (omissions[i] == Omission::missing) samples.col(i).setConstant(std::numeric_limits<double>::quiet_NaN());
-    }
     result.sources = std::move(samples);
+    blank_missing(result);
   }
 
   void restart(SeparatedSignals& result) const {
@@ -210,6 +224,30 @@ class Separator {
 SeparatedSignals separate_loaded(const SampleLoader& load, const SeparationOptions& options) {
   validate(options);
   return Separator(load, options).run();
+}
+
+Eigen::MatrixXd without_components(const SeparatedSignals& result, Eigen::MatrixXd samples,
+                                   const std::set<int>& components, int threads) {
+  const std::vector<Omission>& omissions = result.treatment.omissions;
+  for (const int component : components) require_within("a component", component, 0, result.sources.rows() - 1);
+  Eigen::MatrixXd images;
+  if (result.room) {
+    images = samples.colwise() - result.whitening.mean;
+    images = images.array().isFinite().select(images, 0);
+    for (Eigen::Index i = 0; i < images.cols(); ++i) {
+      if (omissions[i] == Omission::missing) images.col(i).setZero();
+    }
+    images = images_of(components, *result.room, images, threads);
+  }
+  for (Eigen::Index i = 0; i < samples.cols(); ++i) {
+    if (omissions[i] != Omission::none && omissions[i] != Omission::clipped) continue;
+    if (result.room) {
+      samples.col(i) -= images.col(i);
+    } else {
+      for (const int k : components) samples.col(i) -= result.sources(k, i) * result.mixing.col(k);
+    }
+  }
+  return samples;
 }
 
 SeparatedSignals separate(const Eigen::MatrixXd& samples, const SeparationOptions& options) {

@@ -22,6 +22,7 @@ void fit_first_samples(Stream& stream, SeparationOptions options) {
   const Eigen::Index channels = stream.waiting.rows(), wanted = std::max<Eigen::Index>(2000, 200 * channels);
   const Eigen::Index count = std::min(wanted, stream.waiting.cols());
   if (count <= channels || count < std::min(wanted, 2 * stream.seen)) return;
+  options.model = Model::instantaneous;
   options.high_pass = 0;  // the updates have no filter
   Stream fitted(separate(stream.waiting.leftCols(count), options));
   fitted.is_online = count == wanted;

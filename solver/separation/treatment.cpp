@@ -83,6 +83,16 @@ void filter(TreatedSamples& part, double cut_off, std::span<const int> breaks) {
 
 }  // namespace
 
+// Summing the differences from one sample keeps a large offset from swallowing their digits.
+Eigen::VectorXd sound_mean(const Eigen::MatrixXd& samples, const std::vector<Omission>& omissions) {
+  const Eigen::VectorXd origin = samples.col(std::ranges::find(omissions, Omission::none) - omissions.begin());
+  Eigen::VectorXd sum = Eigen::VectorXd::Zero(samples.rows());
+  for (Eigen::Index i = 0; i < samples.cols(); ++i) {
+    if (omissions[i] == Omission::none) sum += samples.col(i) - origin;
+  }
+  return origin + sum / static_cast<double>(std::ranges::count(omissions, Omission::none));
+}
+
 TreatedSamples treated(Eigen::MatrixXd samples, const Treatment& treatment, std::span<const int> breaks) {
   for (const int channel : treatment.missing_channels) samples.row(channel).setZero();
   TreatedSamples part{std::move(samples), {}};

@@ -170,13 +170,9 @@ def test_a_separation_of_format_1():
 
 
 def test_samples_without_sources_stay_as_recorded(tmp_path):
-    result = separate(tmp_path, X)
     recording = X.copy()
     recording[1, 40] = np.nan
-    write_hdf5("recording.h5", recording)
-    with h5py.File("separation.h5", "r+") as file:
-        file["sources"][:, 40] = np.nan
-    wanted = without(result, X, 1)
+    wanted = without(separate(tmp_path, recording), X, 1)
     wanted[:, 40] = recording[:, 40]
     done = clean("-")
     assert "stay as recorded: 1" in done.stderr

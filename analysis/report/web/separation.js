@@ -5,10 +5,10 @@ const components = report.waveforms.map((waveform, k) => ({
   waveform,
   share: report.variance_share[k],
   kurtosis: report.kurtosis[k],
-  kappa: report.kappa[k],
-  suited: report.stable[k] === 1,
+  kappa: report.kappa?.[k],
+  suited: report.isRoom || report.stable[k] === 1,
   agreement: report.agreement?.[k],
-  strongest: report.strongest[k],
+  strongest: report.strongest?.[k],
 }));
 const suitedStyle = { label: "the score suits it", colour: palette[0], symbol: d3.symbolCircle };
 const unsuitedStyle = { label: "it does not", colour: palette[1], symbol: d3.symbolTriangle };
@@ -65,6 +65,11 @@ function drawByComponent(parent, key, label, caption) {
   for (const component of components) plot.symbol(component.number, component[key], styleOf(component));
 }
 
+function drawRoomTable(parent) {
+  const row = (c) => [c.number, format.percent(c.share), format.short(c.kurtosis)];
+  addTable(parent, ["component", "share of the sound", "excess kurtosis"], components.map(row));
+}
+
 function drawComponentTable(parent) {
   const channelsText = ({ strongest }) => strongest.map(([share, name]) => `${name} (${format.percent(share)})`).join(", ");
   const ifRestarted = (cell) => (report.agreement ? [cell] : []);
@@ -102,13 +107,16 @@ addChoice(waveformSection.append("div").attr("class", "controls"), "view", ["who
 const waveformBody = waveformSection.append("div");
 drawWaveforms(waveformBody, false);
 
-const componentSection = addSection(main, "components", "Kurtosis and the score");
-const figureRow = componentSection.append("div").attr("class", "row");
-drawByComponent(figureRow, "kurtosis", "excess kurtosis", "A Gaussian has 0. Two Gaussian sources cannot be told apart.");
-drawByComponent(figureRow, "kappa", "κ", "κ = E f′(y) E y² − E f(y) y. The score suits a component whose κ is above 0.");
-drawComponentTable(componentSection);
-
-drawConvergence(addSection(main, "convergence", "Convergence"));
+if (report.isRoom) {
+  drawRoomTable(addSection(main, "components", "The components"));
+} else {
+  const componentSection = addSection(main, "components", "Kurtosis and the score");
+  const figureRow = componentSection.append("div").attr("class", "row");
+  drawByComponent(figureRow, "kurtosis", "excess kurtosis", "A Gaussian has 0. Two Gaussian sources cannot be told apart.");
+  drawByComponent(figureRow, "kappa", "κ", "κ = E f′(y) E y² − E f(y) y. The score suits a component whose κ is above 0.");
+  drawComponentTable(componentSection);
+  drawConvergence(addSection(main, "convergence", "Convergence"));
+}
 
 const provenance = addSection(main, "provenance", "Provenance");
 const parameterText = (value) => (typeof value === "string" ? value : format.abridged(JSON.stringify(value), 60));

@@ -7,10 +7,17 @@
 #include <vector>
 
 #include "icasweep/options.hpp"
+#include "icasweep/room.hpp"
 #include "icasweep/whitening.hpp"
 
 // Infomax on recorded samples. docs/recordings.md describes the method.
 namespace icasweep {
+
+enum class Model : std::uint8_t {
+  instantaneous,  // each channel is a weighted sum of the sources
+  room,           // each source reaches each channel with its own delays and echoes
+};
+inline constexpr std::array<std::string_view, 2> model_names{"instantaneous", "room"};
 
 struct SeparationOptions : Reduction {
   // Acts on the whitened samples. `iterations` bounds the updates and the Newton steps together.
@@ -28,6 +35,9 @@ struct SeparationOptions : Reduction {
   int threads = 1;
 
   std::optional<double> sample_rate;  // in Hz
+  // By default, a few channels at an audio rate get the room model if the other leaves their sources mixed. That takes
+  // `components` and `threads`, and none of the other options.
+  std::optional<Model> model;
   // The cut-off of a high-pass filter for the fit, in Hz; 0 for none. By default, one is used where drift does harm.
   std::optional<double> high_pass;
   // The samples, in rising order, that do not follow the one before them in time. The filter starts anew at each.
@@ -64,8 +74,6 @@ struct SeparationEffort {
 
 // Why a sample takes no part in the fit.
 enum class Omission : std::uint8_t { none, missing, flat, clipped, outlier };
-// Whether components are taken out of such a sample.
-inline bool is_cleaned(Omission omission) { return omission == Omission::none || omission == Omission::clipped; }
 
 // What is done to a recording before it is fitted.
 struct Treatment {
@@ -97,6 +105,11 @@ struct SeparatedSignals {
   std::vector<bool> score_suits;  // false if its κ is to blame for a pair that fails Cardoso's stability test
   std::vector<bool> nearly_gaussian;
 
+  // With the room model, the sources have the scale at which its reference microphone hears them, and sum to it. The
+  // matrices above are then empty, as are the figures of the score.
+  std::optional<RoomUnmixing> room;
+  bool outputs_depend = false;  // on one another, so that they are not separated; it is judged for audio alone
+
   Ending ending = Ending::converged;
   double gradient = 0;  // the largest entry of |I - F|, over all the samples
   SeparationEffort effort;
@@ -110,5 +123,11 @@ SeparatedSignals separate(const Eigen::MatrixXd& samples, const SeparationOption
 // samples, only if they have artefacts, or for restarts.
 using SampleLoader = std::function<Eigen::MatrixXd()>;
 SeparatedSignals separate_loaded(const SampleLoader& load, const SeparationOptions& options);
+
+// The samples that were separated, less some components, which count from 0. What is taken out of a glitch in one
+// channel would spoil the others, so missing, flat and outlying samples stay as they are. Of the result it needs the
+// omissions, and `sources` and `mixing`, or else `room` and the mean.
+Eigen::MatrixXd without_components(const SeparatedSignals& result, Eigen::MatrixXd samples,
+                                   const std::set<int>& components, int threads = 1);
 
 }  // namespace icasweep
