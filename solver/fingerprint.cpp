@@ -41,10 +41,11 @@ std::vector<Run> varied_runs(const Run& typical) {
   std::vector<Run> runs(5, typical);
   runs[0].options.step_decay = decay;
   runs[0].options.initial = Start::random;
+  runs[2].options.step_size = 50;
+  if (typical.problem.convolutive() != nullptr) return {runs[0], runs[2]};
   runs[1].options.max_norm = 1;
   runs[1].options.initial = Start::whitening;
   runs[1].options.threshold = d / 2.0;
-  runs[2].options.step_size = 50;
   // These begin beside the default threshold: for the whole, or for one output.
   for (const int run : {3, 4}) {
     Eigen::MatrixXd start = Eigen::MatrixXd::Identity(d, d);
@@ -99,6 +100,7 @@ CodePath::CodePath(const Run& run, bool exact) : judge_(run.problem.judge()) {
     const auto differs = [&](double value) { return value != parameter.in(defaults).front(); };
     if (std::ranges::any_of(parameter.in(run.problem), differs)) parameters_ |= 1U << index;
   }
+  convolutive_ = family.convolutive.has_value();
   recorded_ = family.samples != nullptr;
   order_ = family.sample_order;
   turned_start_ = std::holds_alternative<TurnedStart>(run.options.initial);
@@ -126,6 +128,7 @@ Run CodePath::typical_run() const {
   }
   if (problem.source_kurtosis.empty()) problem.source_kurtosis = Problem().source_kurtosis;
   problem.source_kurtosis.resize(dimension_, problem.source_kurtosis.front());
+  if (convolutive_) problem = {ConvolutiveMixing{std::min(dimension_, limits::convolutive_dimension), 3, 19}};
   problem.sample_order = order_;
   if (turned_start_) options.initial = TurnedStart{30};
   if (recorded_) problem.samples = probe_samples(dimension_, judge_);
@@ -166,6 +169,7 @@ std::string CodePath::name() const {
       text += fmt::format(" {}={}", parameter.name, fmt::join(values, ","));
   }
   if (!problem.source_law.empty()) text += " source_law";
+  if (convolutive_) text += " convolutive";
   if (order_ == SampleOrder::time) text += " in time";
   if (turned_start_) text += " turned";
   if (recorded_) text += judge_ == Judge::held_out ? " observed" : " recorded";

@@ -15,6 +15,7 @@ std::vector<std::int64_t> judged_iterations(std::int64_t iterations) {
 
 int Problem::dimension() const {
   if (const auto* random = std::get_if<RandomMixing>(&mixing)) return random->dimension;
+  if (convolutive() != nullptr) return convolutive()->dimension;
   return static_cast<int>(std::get<Eigen::MatrixXd>(mixing).rows());
 }
 

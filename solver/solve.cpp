@@ -61,7 +61,10 @@ int algorithm_number(std::string_view name) {
 // The lengths are where moments start to pay.
 bool Family::uses_moments() const {
   const int d = dimension();
-  return facts().has_short_cuts && score == Score::cubic && d <= 4 && batch_size >= (d == 2 ? 3 : d == 3 ? 8 : 20);
+  return facts().has_short_cuts && !convolutive && score == Score::cubic && d <= 4 &&
+         batch_size >= (d == 2   ? 3
+                        : d == 3 ? 8
+                                 : 20);
 }
 
 Family family_of(const Run& run) {
@@ -75,6 +78,7 @@ Family family_of(const Run& run) {
                 algorithm_number(options.algorithm)};
   family.sample_order = problem.sample_order;
   family.disturbance = disturbance_key(problem);
+  if (problem.convolutive() != nullptr) family.convolutive = *problem.convolutive();
   family.formula = options.score == Score::typed ? options.formula : nullptr;
   family.plug_in = options.plug_in;
   family.precision = precision_for(run, family);
@@ -102,6 +106,8 @@ Solution solve(const Problem& problem, const SolverOptions& options, TrialId id,
 }
 
 Observations observations(const Run& run, TrialId id, std::int64_t count, std::span<const std::int64_t> mixing_at) {
+  if (run.problem.convolutive() != nullptr)
+    throw InputError("a convolutive mixture has complex samples in each bin, and no such observations");
   const int d = run.problem.dimension();
   const std::int64_t budget = run.options.iterations * run.options.batch_size;
   require_within("samples", count, 0, std::min(budget, limits::observed_values / d));

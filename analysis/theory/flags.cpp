@@ -58,6 +58,7 @@ std::string_view beyond_theory(const Run& run) {
   const double order = options.formula ? 100 : options.score == Score::cubic ? 6.01 : 2;
   const auto is_too_heavy = [&](const Law& law) { return law.quantiles && law.quantiles->moment_limit() <= order; };
   if (problem.samples) return no_theory_on_data;
+  if (problem.convolutive() != nullptr) return "the theory describes instantaneous mixtures, and not convolutive ones";
   if (!algorithm_of(options).like_infomax) return "the theory describes infomax and momentum, and no other algorithm";
   if (problem.is_noisy()) return "the theory assumes that there is no noise and that there are no outliers";
   if (options.formula && !options.formula->is_odd_and_continuous())

@@ -18,8 +18,8 @@ namespace icasweep {
 
 // A word is held as its index among the allowed words.
 using Datum = std::variant<std::monostate, double, bool, std::size_t, std::vector<double>, Schedule, Eigen::MatrixXd,
-                           RandomMixing, TurnedStart, std::vector<Law>, std::shared_ptr<const ScoreFormula>,
-                           std::shared_ptr<const PlugIn>>;
+                           RandomMixing, ConvolutiveMixing, TurnedStart, std::vector<Law>,
+                           std::shared_ptr<const ScoreFormula>, std::shared_ptr<const PlugIn>>;
 
 // One value of one parameter, read and checked.
 struct Choice {

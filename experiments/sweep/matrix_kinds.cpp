@@ -27,6 +27,16 @@ SweepJson random_mixing_schema() {
       {"dimension"});
 }
 
+const Bounds convolved_bounds = Bounds::count(2, limits::convolutive_dimension);
+const Bounds tap_bounds = Bounds::count(1, limits::taps), bin_bounds = Bounds::count(1, limits::bins);
+
+SweepJson convolutive_schema() {
+  return object_schema({{"dimension", described(convolved_bounds.schema(), "The number of sources.")},
+                        {"taps", described(tap_bounds.schema(), "The length of the filters; 8 by default.")},
+                        {"bins", described(bin_bounds.schema(), "The number of frequencies; 32 by default.")}},
+                       {"dimension"});
+}
+
 // An object that gives a matrix by exactly one of its keys, and may name it.
 SweepJson matrix_object_schema(bool for_mixing) {
   SweepJson forms{{"matrix", described(rows_schema(), "The rows.")},
@@ -34,6 +44,7 @@ SweepJson matrix_object_schema(bool for_mixing) {
   if (for_mixing) {
     forms["rotation"] = described(Bounds().schema(), "Turns two sources anticlockwise by so many degrees.");
     forms["random"] = described(random_mixing_schema(), "A matrix drawn anew for each trial.");
+    forms["convolutive"] = described(convolutive_schema(), "Filters drawn anew for each trial, as frequency bins.");
   } else {
     forms["angle"] = described(angle_bounds.schema(), "The separating W, turned by so many degrees.");
   }
@@ -133,6 +144,19 @@ Choice read_random_mixing(const Node& node, Faults& faults) {
       mixing.dimension);
 }
 
+Choice read_convolutive(const Node& node, Faults& faults) {
+  static const SweepJson schema = convolutive_schema();
+  node.check_keys(schema, faults);
+  ConvolutiveMixing mixing;
+  mixing.dimension = static_cast<int>(convolved_bounds.read_whole(node["dimension"]));
+  if (node.has("taps")) mixing.taps = static_cast<int>(tap_bounds.read_whole(node["taps"]));
+  if (node.has("bins")) mixing.bins = static_cast<int>(bin_bounds.read_whole(node["bins"]));
+  node.json = {{"dimension", mixing.dimension}, {"taps", mixing.taps}, {"bins", mixing.bins}};
+  return sized_choice(mixing,
+                      fmt::format("convolutive d={} taps={} bins={}", mixing.dimension, mixing.taps, mixing.bins),
+                      SweepJson{{"convolutive", node.json}}.dump(), mixing.dimension);
+}
+
 Choice read_matrix(const Node& node, const SweepJson& schema, Reading& reading) {
   if (node.json.is_string()) node.refuse(fmt::format(R"(to read a file, write {{"file": {}}})", shown(node.json)));
   if (!node.json.is_object()) return read_rows(node, reading);
@@ -141,6 +165,7 @@ Choice read_matrix(const Node& node, const SweepJson& schema, Reading& reading) 
   if (form == "file") return read_matrix_file(node, reading);
   if (form == "rotation") return read_rotation(node[form]);
   if (form == "random") return read_random_mixing(node[form], reading.faults);
+  if (form == "convolutive") return read_convolutive(node[form], reading.faults);
   return read_rows(node[form], reading);
 }
 

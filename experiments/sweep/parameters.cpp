@@ -83,10 +83,13 @@ void limit_to_algorithms(std::vector<Parameter>& table) {
 std::vector<Parameter> make_parameters() {
   using std::get;
   std::vector<Parameter> table{
-      {"mixing", "The matrix A in x = A s: its rows, a file, a rotation, or random. Its size is the number of sources.",
+      {"mixing",
+       "The matrix A in x = A s: its rows, a file, a rotation, random or convolutive. Its size is the number of "
+       "sources.",
        "", Role::problem, mixing_kind(),
        [](const Datum& value, Run& run) {
          if (const auto* random = std::get_if<RandomMixing>(&value)) run.problem.mixing = *random;
+         if (const auto* convolutive = std::get_if<ConvolutiveMixing>(&value)) run.problem.mixing = *convolutive;
          if (const auto* matrix = std::get_if<Eigen::MatrixXd>(&value)) run.problem.mixing = *matrix;
        }},
       {"step_size", "Larger steps separate sooner but settle at a higher error.", "0.001", Role::solver,

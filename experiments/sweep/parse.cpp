@@ -190,6 +190,8 @@ void check_combinations(const Sweep& sweep, const Grid& grid, Faults& faults) {
            std::ranges::any_of(variation.own, [&](const auto& own) { return own && test(*own); });
   };
   if (!sweep.gives("jump_at") &&
+      !may_clash("mixing",
+                 [](const Choice& choice) { return std::holds_alternative<ConvolutiveMixing>(choice.datum); }) &&
       !may_clash("initial", [](const Choice& choice) { return std::holds_alternative<TurnedStart>(choice.datum); }) &&
       !may_clash("algorithm", [](const Choice& choice) { return !algorithm_in(choice).like_infomax; }) &&
       !may_clash("nonlinearity",

@@ -143,8 +143,9 @@ struct Tally {
 };
 
 Breaches breaches_of(const Sweep& sweep, Place place, ScheduleJudge& schedules) {
-  const SolverOptions options = sweep.run(place).options;
+  const auto [problem, options] = sweep.run(place);
   const AlgorithmFacts& algorithm = algorithm_of(options);
+  if (problem.convolutive() != nullptr) return {{papers_rule, "a convolutive mixture"}};
   if (!algorithm.has_step_size) return {{papers_rule, std::string(algorithm.name)}};
   Breaches found = schedules.verdict(sweep, place, options);
   if (options.kick->kind != KickKind::additive) {

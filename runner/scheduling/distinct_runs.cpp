@@ -22,8 +22,9 @@ double guess_trial_seconds(const Family& family, std::int64_t runs_sharing_sampl
   const double start = 100 + d * d * d;
   const double judged =
       family.samples ? family.samples->held_out * std::ssize(judged_iterations(family.iterations)) : 0;
-  return 1e-9 * (start + judged * d * (0.5 + 0.1 * d) +
-                 static_cast<double>(family.iterations) * (1 + samples + effort * (products + scores)));
+  return 1e-9 *
+         (start + judged * d * (0.5 + 0.1 * d) +
+          static_cast<double>(family.iterations) * (1 + family.breadth() * (samples + effort * (products + scores))));
 }
 
 }  // namespace

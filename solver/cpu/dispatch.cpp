@@ -33,10 +33,15 @@ namespace icasweep::cpu::HWY_NAMESPACE {
 #include "solver/cpu/kicker-inl.hpp"
 #include "solver/cpu/pack_update-inl.hpp"
 #include "solver/cpu/updater-inl.hpp"
+#include "solver/convolutive/bins-inl.hpp"
+#include "solver/kernels/complex-inl.hpp"
+#include "solver/convolutive/vector_analysis-inl.hpp"
 namespace single {
 #include "solver/cpu/memory-inl.hpp"
 #include "solver/cpu/pack_update-inl.hpp"
 #include "solver/cpu/updater-inl.hpp"
+#include "solver/kernels/complex-inl.hpp"
+#include "solver/convolutive/vector_analysis-inl.hpp"
 }
 #include "solver/cpu/refitter-inl.hpp"
 #include "solver/cpu/pack-inl.hpp"
@@ -49,6 +54,10 @@ ICA_ROUTINE bool solve_pack(Job& job, std::size_t first_path, std::int64_t first
   Pack<Layout> pack(job, Layout{job.dimension}, first_path, first_trial, shape);
   if constexpr (Layout::wide) {
     if (!job.family.facts().is_online()) return pack.template solve<Refitter>();
+    if (job.family.convolutive) {
+      return job.family.precision == Precision::mixed ? pack.template solve<single::VectorAnalysis>()
+                                                      : pack.template solve<VectorAnalysis>();
+    }
   }
   return job.family.precision == Precision::mixed ? pack.template solve<single::Updater<SingleLayout>>()
                                                   : pack.template solve<Updater<Layout>>();

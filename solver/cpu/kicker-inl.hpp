@@ -11,17 +11,22 @@ class Kicker {
         noise_(layout, 2 * layout.size) {}
 
   ICA_ROUTINE void kick(Group<Layout>& group, std::int64_t iteration) {
+    for_due_kicks(group, iteration, [&](KickedLanes& kicked) {
+      const Real size = kicked.size * splat(kicked.clock.decay());
+      if (kicked.options->kind == KickKind::guided) return guide(group, kicked, opposite(size == splat(0)));
+      random_kick(kicked.options->kind, group.run.transfer, group.run.mixing,
+                  noise(part_of(group), kicked.options->noise, kicked.clock.number()), size, scratch_.scratch());
+    });
+  }
+
+  // `make` changes the group's V.
+  template <class Make>
+  ICA_KERNEL void for_due_kicks(Group<Layout>& group, std::int64_t iteration, Make make) {
     group.next_kick = std::numeric_limits<std::int64_t>::max();
     for (KickedLanes& kicked : group.kicked) {
       if (kicked.clock.time() == iteration) {
         recorder_.before_kick(group);
-        const Real size = kicked.size * splat(kicked.clock.decay());
-        if (kicked.options->kind == KickKind::guided) {
-          guide(group, kicked, opposite(size == splat(0)));
-        } else {
-          random_kick(kicked.options->kind, group.run.transfer, group.run.mixing,
-                      noise(part_of(group), kicked.options->noise, kicked.clock.number()), size, scratch_.scratch());
-        }
+        make(kicked);
         recorder_.after_kick(group, kicked.clock.number());
         kicked.clock.advance();
       }

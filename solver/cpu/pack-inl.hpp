@@ -41,10 +41,11 @@ class Pack {
     const std::int64_t iterations = job_.family.iterations;
     const double d = job_.dimension;
     const auto size = static_cast<double>(job_.family.batch_size);
-    const double operations =
-        groups_.size() * d * hot_rows_.matrix().layout.width() * (2 * size + std::min(d, size) + 16);
+    const double operations = groups_.size() * d * hot_rows_.matrix().layout.width() *
+                              (2 * size + std::min(d, size) + 16) * job_.family.breadth();
     const auto stretch = static_cast<std::int64_t>(std::clamp(3e7 / operations, 1.0, longest_stretch));
     AnyUpdater updater(job_, trials_, groups_.size(), kicker_, decays_, turns_);
+    if constexpr (requires { updater.start(live_); }) updater.start(live_);
     for (Group<Layout>* group : live_) watch_transfer(group->run, {0, splat(0)}, kicker_.scratch());
     record();
     while (iteration_ < iterations && !live_.empty()) {

@@ -38,7 +38,7 @@ PackShape choose_pack_shape(const Family& family, std::size_t runs, std::int64_t
   const bool mixed = family.precision == Precision::mixed;
   const int update_lanes = mixed && lanes > 1 ? 2 * lanes : lanes;
   PackShape shape;
-  shape.wide = !family.facts().is_online() || d > largest_lane_dimension ||
+  shape.wide = !family.facts().is_online() || family.convolutive || d > largest_lane_dimension ||
                (d > 8 && 2 * run_count * trials <= update_lanes) ||
                (!moments && d * family.batch_size > largest_lane_batch);
   if (!shape.wide) shape.trials = cheapest_trials(run_count, trials, lanes, update_lanes, !family.disturbance.empty());

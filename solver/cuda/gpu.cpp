@@ -49,7 +49,8 @@ bool Gpu::covers(const Family& family) {
   constexpr std::int64_t longest_stored_batch = 1024;
   // The other algorithms are too long for a thread's registers, and take many minutes to compile for a GPU.
   const bool follows_gradient = family.facts().is_online() && family.facts().has_rule;
-  const bool plain_samples = !family.samples && family.disturbance.empty() && !has_own_quantiles(family.laws);
+  const bool plain_samples =
+      !family.samples && !family.convolutive && family.disturbance.empty() && !has_own_quantiles(family.laws);
   return plain_samples && !family.plug_in && !family.formula && follows_gradient &&
          family.dimension() <= cuda::largest_dimension &&
          (family.batch_size <= longest_stored_batch || family.uses_moments());

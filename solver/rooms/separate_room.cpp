@@ -39,7 +39,8 @@ std::vector<Eigen::Index> frames_to_fit(const Eigen::MatrixXd& samples, int fram
   for (int i = 0; i < hops.count(); ++i) {
     if (energies[i] > quiet) all.push_back((i - 1) * hop);
   }
-  const std::size_t count = std::min(all.size(), most_frames);
+  // Frames that overlap so much say nearly the same, so only a short recording needs them all.
+  const std::size_t count = std::min({all.size(), std::max<std::size_t>(100, 2 * all.size() / 3), most_frames});
   for (std::size_t i = 0; i < count; ++i) chosen.push_back(all[i * all.size() / count]);
   return chosen;
 }
@@ -173,7 +174,7 @@ std::vector<int> group_outputs(const Eigen::MatrixXd& dependence, std::optional<
     const auto power = [&](int of) { return dependence(of, of); };
     const double ratio = leaders.empty() ? 1 : power(output) / power(*nearest);
     const bool is_echo =
-        !leaders.empty() && (ratio < 1e-6 || dependence(output, *nearest) > 0.45 * std::pow(ratio, 0.15));
+        !leaders.empty() && (ratio < 1e-6 || dependence(output, *nearest) > 0.55 * std::pow(ratio, 0.22));
     const auto lacking = wanted ? *wanted - std::ssize(leaders) : 1;
     const bool leads = lacking > 0 && (!is_echo || (wanted && lacking >= left));
     component_of[output] = static_cast<int>((leads ? leaders.end() : nearest) - leaders.begin());

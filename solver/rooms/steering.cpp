@@ -15,7 +15,7 @@ namespace icasweep::cpu::HWY_NAMESPACE {
 #include "solver/cpu/target-inl.hpp"
 
 namespace single {
-#include "solver/rooms/complex-inl.hpp"
+#include "solver/kernels/complex-inl.hpp"
 
 namespace {
 

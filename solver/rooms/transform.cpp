@@ -30,10 +30,12 @@ double leak_in(const Eigen::MatrixXd& sources, int frame, Eigen::Index frames) {
   double largest = 0;
   for (Eigen::Index i = 0, pair = 0; i < d; ++i) {
     for (Eigen::Index j = 0; j < i; ++j, ++pair) {
-      for (const auto& [from, into] : {std::pair(i, j), std::pair(j, i)}) {
-        const auto explained = (cross.col(pair).abs2() - chance.col(pair)) / (powers.col(from) + 1e-20);
-        largest = std::max(largest, explained.sum() / (powers.col(into).sum() + 1e-20));
-      }
+      // Where one is far the stronger, its least trace makes up the other, so only the weaker one's power counts. The
+      // sensors' noise gives real products too, but only delays give imaginary ones.
+      const auto products =
+          cross.col(pair).imag().square() + 0.2 * cross.col(pair).real().square() - 0.6 * chance.col(pair);
+      const Eigen::ArrayXd sizes = (powers.col(i) + powers.col(j)).sqrt() + 1e-20;
+      largest = std::max(largest, 4 * (products / sizes.cube()).sum() / sizes.sum());
     }
   }
   return largest;

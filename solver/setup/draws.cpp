@@ -1,6 +1,7 @@
 // A trial's random numbers, one at a time: for setting it up, and for users who want to see them.
 
 #include "icasweep/options.hpp"
+#include "icasweep/portable_math.hpp"
 #include "solver/kernels/scalar.hpp"
 #include "solver/setup/dense.hpp"
 #include "solver/setup/trial_start.hpp"
@@ -38,6 +39,20 @@ Eigen::MatrixXd gaussian_matrix(int rows, std::int64_t columns, TrialId id, Purp
 
 Eigen::MatrixXd random_orthogonal(int dimension, TrialId id, Purpose purpose, int number) {
   return dense::orthonormalised(gaussian_matrix(dimension, dimension, id, purpose, number << 16));
+}
+
+std::vector<Eigen::MatrixXcd> mixing_matrices(const ConvolutiveMixing& mixing, TrialId id) {
+  const auto [d, taps, bins] = mixing;
+  const Eigen::MatrixXd gaussian = gaussian_matrix(d, d * taps, id, Purpose::mixing, 0) / std::sqrt(d * taps);
+  std::vector<Eigen::MatrixXcd> matrices(bins, Eigen::MatrixXcd::Zero(d, d));
+  for (int bin = 0; bin < bins; ++bin) {
+    for (int tap = 0; tap < taps; ++tap) {
+      const double angle = (bin + 0.5) * tap / bins;
+      matrices[bin].real() += portable::cos_pi(angle) * gaussian.middleCols(d * tap, d);
+      matrices[bin].imag() -= portable::sin_pi(angle) * gaussian.middleCols(d * tap, d);
+    }
+  }
+  return matrices;
 }
 
 // Of two sources, Z - Zᵀ can be 0, though once in billions of trials.

@@ -41,6 +41,7 @@ Stretch stretch_of(const Eigen::MatrixXd& matrix) {
 
 // Of A diag(σ).
 Stretch mixing_stretch(const Problem& problem) {
+  if (problem.convolutive() != nullptr) return {};
   const auto [least, most] = std::ranges::minmax(problem.source_variance);
   const auto* random = std::get_if<RandomMixing>(&problem.mixing);
   return Stretch{std::sqrt(least), std::sqrt(most)} * (random != nullptr

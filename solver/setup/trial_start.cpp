@@ -28,8 +28,8 @@ std::vector<double> mixing_key(const Problem& problem) {
   std::vector<double> key{static_cast<double>(problem.mixing.index())};
   if (const auto* random = std::get_if<RandomMixing>(&problem.mixing)) {
     key.push_back(random->condition);
-  } else {
-    add_matrix(key, std::get<Eigen::MatrixXd>(problem.mixing));
+  } else if (const auto* matrix = std::get_if<Eigen::MatrixXd>(&problem.mixing)) {
+    add_matrix(key, *matrix);
   }
   for (int source = 0; source < problem.dimension(); ++source) key.push_back(problem.variance_of(source));
   return key;
@@ -93,6 +93,7 @@ bool start_varies(const Problem& problem, const SolverOptions& options) {
 }
 
 Eigen::MatrixXd mixing_matrix(const Problem& problem, TrialId id) {
+  if (problem.convolutive() != nullptr) return Eigen::MatrixXd::Identity(problem.dimension(), problem.dimension());
   const auto* random = std::get_if<RandomMixing>(&problem.mixing);
   if (random == nullptr) return std::get<Eigen::MatrixXd>(problem.mixing);
   const int d = random->dimension;

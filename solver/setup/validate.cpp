@@ -62,6 +62,27 @@ void require_usable_samples(const Problem& problem) {
     throw InputError("held-out samples are observations, to which no noise, drift or jump can be added");
 }
 
+// What a run has that is not defined for a convolutive mixture; empty if nothing.
+std::string beyond_vector_analysis(const Problem& problem, const SolverOptions& options) {
+  static const Problem usual;
+  for (const ProblemParameter& parameter : problem_parameters) {
+    if (!std::ranges::equal(parameter.in(problem), parameter.in(usual))) return std::string(parameter.name);
+  }
+  const auto* start = std::get_if<Start>(&options.initial);
+  const std::initializer_list<std::pair<bool, const char*>> others{
+      {problem.samples != nullptr, "recorded sources"},
+      {!problem.source_law.empty(), "source_law"},
+      {&algorithm_of(options) != algorithms().data(), "algorithm but infomax"},
+      {options.score != SolverOptions().score, "nonlinearity"},
+      {options.whiteness, "whiteness"},
+      {options.max_norm.has_value(), "max_norm"},
+      {options.kick && options.kick->kind == KickKind::guided, "guided kick"},
+      {std::holds_alternative<TurnedStart>(options.initial) || (start != nullptr && *start == Start::whitening),
+       "initial but identity, random or a matrix"}};
+  const auto* found = std::ranges::find(others, true, &std::pair<bool, const char*>::first);
+  return found != others.end() ? found->second : "";
+}
+
 }  // namespace
 
 void require_within(std::string_view name, double value, double low, double high) {
@@ -74,6 +95,10 @@ void require_within(std::string_view name, double value, double low, double high
 std::string why_senseless(const Problem& problem, const SolverOptions& options) {
   const AlgorithmFacts& facts = algorithm_of(options);
   const int d = problem.dimension();
+  if (const std::string odd = problem.convolutive() != nullptr ? beyond_vector_analysis(problem, options) : "";
+      !odd.empty())
+    return fmt::format("a convolutive mixture has sources and a score of its own, and takes no {}; leave that out",
+                       odd);
   if (options.score == Score::typed) {
     if (!options.formula) return "the score is typed, but has no formula";
     const char* needing = !facts.is_online()                                       ? "a batch method"
@@ -130,6 +155,10 @@ void validate(const Run& run) {
   require_within("the number of sources", d, 2, limits::dimension);
   if (const auto* random = std::get_if<RandomMixing>(&problem.mixing)) {
     require_within("condition", random->condition, 1, limits::condition);
+  } else if (const ConvolutiveMixing* convolutive = problem.convolutive()) {
+    require_within("the number of convolved sources", d, 2, limits::convolutive_dimension);
+    require_within("taps", convolutive->taps, 1, limits::taps);
+    require_within("bins", convolutive->bins, 1, limits::bins);
   } else {
     require_square("mixing", std::get<Eigen::MatrixXd>(problem.mixing), d);
   }

@@ -69,13 +69,14 @@ def by_ilrma(mixture: Array, frame: int) -> tuple[Array, float]:
 
 
 def mean_sdr(references: Array, outputs: Array, permuted: bool = True) -> float:
-    return float(bss_eval_sources(references, outputs, permuted)[0].mean())
+    """An output that holds several speakers stands for each."""
+    return float(bss_eval_sources(references, np.resize(outputs, references.shape), permuted)[0].mean())
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("speech", type=Path, nargs="+")
-    parser.add_argument("--first-seed", type=int, default=1002)
+    parser.add_argument("--first-seed", type=int, default=2001)
     parser.add_argument("--rooms", type=int, default=24)
     parser.add_argument("--frame", type=int, default=4096, help="ILRMA's frame")
     arguments = parser.parse_args()

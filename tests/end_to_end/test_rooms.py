@@ -75,9 +75,18 @@ def test_an_instantaneous_mixture_keeps_its_accuracy_and_half_a_millisecond_make
     assert separate(tmp_path, x, "--model", "room").attributes["model"] == "room"
 
 
+def test_sources_that_use_different_frequencies_stay_instantaneous(tmp_path):
+    random = np.random.default_rng(8)
+    low, high = voices(2, random)
+    dry = np.array([signal.lfilter(*signal.butter(4, 0.1), low), signal.lfilter(*signal.butter(4, 0.3, "high"), high)])
+    x = [[1, 0.6], [0.5, 1]] @ dry
+    result = separate(tmp_path, x + 0.01 * x.std() * random.normal(size=x.shape), "--sample-rate", RATE)
+    assert result.attributes["model"] == "instantaneous" and "not separated" not in result.said
+
+
 def test_outputs_that_rise_and_fall_together_are_not_called_separated(tmp_path):
     random = np.random.default_rng(3)
-    loudness = np.abs(signal.hilbert(voices(1, random)[0]))
+    loudness = random.exponential(size=12).repeat(RATE // 2)
     x = random.normal(size=(2, len(loudness))) * loudness
     assert "are not separated" in separate(tmp_path, x, "--model", "room", "--components", 2).said
     assert "nothing was separated" in separate(tmp_path, room(1, 2, 3)[0], "--sample-rate", RATE).said

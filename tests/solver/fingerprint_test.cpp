@@ -34,6 +34,10 @@ std::set<CodePath> some_code_paths() {
       paths.emplace(run);
     }
   }
+  for (const Precision precision : {Precision::mixed, Precision::full}) {
+    paths.emplace(Run{{ConvolutiveMixing{2}}, {.precision = precision}});
+    paths.emplace(Run{{ConvolutiveMixing{5}}, {.kick = KickOptions{KickKind::rotation}, .precision = precision}});
+  }
   return paths;
 }
 

@@ -37,6 +37,7 @@ class CodePath {
   int batch_size_ = 1;
   unsigned laws_ = 0;        // a bit for each way of making a law
   unsigned parameters_ = 0;  // a bit for each of problem_parameters that is not at its default
+  bool convolutive_ = false;
   bool recorded_ = false;
   SampleOrder order_ = SampleOrder::random;
   bool turned_start_ = false;

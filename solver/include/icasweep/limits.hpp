@@ -14,6 +14,10 @@ inline constexpr std::int64_t batch_values = 16'000'000;
 inline constexpr std::int64_t refit_values = 100'000'000;
 // For an algorithm that keeps a matrix for each output.
 inline constexpr int dimension_cubed = 128;
+// Of a convolutive mixture.
+inline constexpr int convolutive_dimension = 8;
+inline constexpr int taps = 4096;
+inline constexpr int bins = 1024;
 inline constexpr int threads = 4096;
 // Of samples × dimension, for a trial's observations: 32 GB in memory.
 inline constexpr std::int64_t observed_values = 4'000'000'000;

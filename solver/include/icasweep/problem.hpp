@@ -2,6 +2,7 @@
 
 #include <Eigen/Core>
 #include <cmath>
+#include <compare>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -29,9 +30,20 @@ struct RandomMixing {
   bool operator==(const RandomMixing&) const = default;
 };
 
+// A complex mixture x_f = A_f s_f in each of some frequency bins, with A_f = Σ_t H_t exp(-iπ (f + ½) t / bins). The
+// real matrices H_t are drawn anew for each trial. Its sources have a law of their own, and infomax on it is
+// independent vector analysis; docs/problems.md defines both.
+struct ConvolutiveMixing {
+  int dimension = 2;
+  int taps = 8;
+  int bins = 32;
+
+  auto operator<=>(const ConvolutiveMixing&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
+};
+
 // Independent sources s of zero mean, observed as x = A s + noise.
 struct Problem {
-  std::variant<Eigen::MatrixXd, RandomMixing> mixing;
+  std::variant<Eigen::MatrixXd, RandomMixing, ConvolutiveMixing> mixing;
   // One entry for all sources, or one for each.
   std::vector<double> source_kurtosis{-1.2};  // excess kurtosis, from -2 up
   std::vector<double> source_variance{1.0};
@@ -51,6 +63,7 @@ struct Problem {
 
   int dimension() const;
   Judge judge() const { return samples ? samples->judge() : Judge::known_sources; }
+  const ConvolutiveMixing* convolutive() const { return std::get_if<ConvolutiveMixing>(&mixing); }
   bool is_noisy() const { return snr_db != never || outlier_share > 0; }
   bool moves() const { return drift != 0 || jump_at != never; }
   // Those that the jump follows; never, if there is none.
@@ -104,8 +117,9 @@ inline constexpr auto problem_parameters = std::to_array<ProblemParameter>({
     {"jump_angle", "The angle of that jump, in degrees.", &Problem::jump_angle, -360, 360, 30, "jump_at"},
 });
 
-// The A with which one trial begins.
+// The A with which one trial begins. It is I for a convolutive mixture, whose A_f the second gives.
 Eigen::MatrixXd mixing_matrix(const Problem& problem, TrialId id);
+std::vector<Eigen::MatrixXcd> mixing_matrices(const ConvolutiveMixing& mixing, TrialId id);
 
 // The unit-variance sources that update `iteration` (from 1) of a trial sees, one sample to a column.
 Eigen::MatrixXd source_batch(const Problem& problem, TrialId id, std::int64_t iteration, std::int64_t batch_size);

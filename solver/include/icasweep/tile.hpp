@@ -36,9 +36,12 @@ struct Family {
   SampleOrder sample_order = SampleOrder::random;
   // All that decides how noise, drift and a jump change the samples; empty if nothing does.
   std::vector<double> disturbance{};
+  std::optional<ConvolutiveMixing> convolutive{};
 
   const AlgorithmFacts& facts() const;
   int dimension() const { return static_cast<int>(laws.size()); }
+  // How many times the work of a real mixture an update is.
+  int breadth() const { return convolutive ? 4 * convolutive->bins : 1; }
   // Whether updates are made from the batches' moments, which runs share, rather than from their samples. The two
   // round differently, so the choice depends on nothing but the family.
   bool uses_moments() const;

@@ -16,3 +16,8 @@ ICA_KERNEL Complex mul_add(Complex a, Complex b, Complex c) {
 ICA_KERNEL Complex mul_conjugate(Complex a, Complex b) {
   return {mul_add(a.imaginary, b.imaginary, a.real * b.real), neg_mul_add(a.real, b.imaginary, a.imaginary * b.real)};
 }
+// a conj(b) + c
+ICA_KERNEL Complex mul_conjugate_add(Complex a, Complex b, Complex c) {
+  return {mul_add(a.imaginary, b.imaginary, mul_add(a.real, b.real, c.real)),
+          neg_mul_add(a.real, b.imaginary, mul_add(a.imaginary, b.real, c.imaginary))};
+}
