@@ -9,7 +9,7 @@ add_library(icasweep_solver STATIC
   separation/refine.cpp separation/refit.cpp
   separation/search.cpp separation/separate.cpp separation/stream.cpp
   separation/whitening.cpp separation/wide_kernels.cpp
-  rooms/alignment.cpp rooms/separate_room.cpp rooms/steering.cpp rooms/transform.cpp
+  rooms/alignment.cpp rooms/leak.cpp rooms/separate_room.cpp rooms/steering.cpp rooms/transform.cpp
   setup/dense.cpp setup/draws.cpp setup/precision.cpp
   setup/schedule_readers.cpp setup/trial_start.cpp setup/validate.cpp
   sources/quantile_law.cpp sources/quantiles.cpp sources/source_law.cpp
@@ -31,7 +31,7 @@ if(NOT ICASWEEP_SANITIZE)
     rooms/steering.cpp
     PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno")
   # Otherwise every complex product is checked for infinities.
-  set_source_files_properties(rooms/separate_room.cpp rooms/transform.cpp
+  set_source_files_properties(rooms/leak.cpp rooms/separate_room.cpp rooms/transform.cpp
     PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fcx-limited-range")
 endif()
 # The first four include themselves once for each instruction set.

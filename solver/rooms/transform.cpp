@@ -1,47 +1,9 @@
 #include "solver/rooms/transform.hpp"
 
-#include <bit>
-
 #include "icasweep/portable_math.hpp"
 #include "solver/separation/chunks.hpp"
 
 namespace icasweep::rooms {
-namespace {
-
-double leak_in(const Eigen::MatrixXd& sources, int frame, Eigen::Index frames) {
-  FrameTransform transform(frame);
-  const Eigen::Index d = sources.rows(), pairs = d * (d - 1) / 2;
-  Eigen::ArrayXXd powers = Eigen::ArrayXXd::Zero(transform.bins(), d),
-                  chance = Eigen::ArrayXXd::Zero(powers.rows(), pairs);
-  Eigen::ArrayXXcd cross = Eigen::ArrayXXcd::Zero(powers.rows(), pairs);
-  for (Eigen::Index t = 0; t < frames; ++t) {
-    const Eigen::ArrayXXcd& spectra = transform.spectra_at(sources, t * (sources.cols() / frames));
-    Eigen::ArrayXXd power = spectra.abs2();
-    // A few loud frames would otherwise decide.
-    const double weight = 1 / (power.sum() + 0.01 * frame * frame);
-    powers += power *= weight;
-    for (Eigen::Index i = 0, pair = 0; i < d; ++i) {
-      for (Eigen::Index j = 0; j < i; ++j, ++pair) {
-        cross.col(pair) += weight * spectra.col(i) * spectra.col(j).conjugate();
-        chance.col(pair) += power.col(i) * power.col(j);
-      }
-    }
-  }
-  double largest = 0;
-  for (Eigen::Index i = 0, pair = 0; i < d; ++i) {
-    for (Eigen::Index j = 0; j < i; ++j, ++pair) {
-      // Where one is far the stronger, its least trace makes up the other, so only the weaker one's power counts. The
-      // sensors' noise gives real products too, but only delays give imaginary ones.
-      const auto products =
-          cross.col(pair).imag().square() + 0.2 * cross.col(pair).real().square() - 0.6 * chance.col(pair);
-      const Eigen::ArrayXd sizes = (powers.col(i) + powers.col(j)).sqrt() + 1e-20;
-      largest = std::max(largest, 4 * (products / sizes.cube()).sum() / sizes.sum());
-    }
-  }
-  return largest;
-}
-
-}  // namespace
 
 FrameTransform::FrameTransform(int frame) : frame_(frame), window_(frame), signal_(frame) {
   fft_.SetFlag(Eigen::FFT<double>::HalfSpectrum);
@@ -87,15 +49,6 @@ Eigen::MatrixXd filtered(const Eigen::MatrixXd& samples, const Eigen::ArrayXXcd&
     }
   });
   return outputs;
-}
-
-// A quick look clears most instantaneous mixtures.
-double filtered_leak(const Eigen::MatrixXd& sources, double sample_rate) {
-  const auto frame = static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::clamp(sample_rate / 50, 32.0, 4096.0))));
-  const Eigen::Index frames = std::min<Eigen::Index>(sources.cols() / frame, 320);
-  if (frames < 16) return 0;
-  const double rough = leak_in(sources, frame, std::min<Eigen::Index>(frames, 40));
-  return rough < tolerated_leak / 2 || rough > 10 * tolerated_leak ? rough : leak_in(sources, frame, frames);
 }
 
 }  // namespace icasweep::rooms

@@ -29,9 +29,4 @@ class FrameTransform {
 // column for each channel of each output in turn.
 Eigen::MatrixXd filtered(const Eigen::MatrixXd& samples, const Eigen::ArrayXXcd& filters, int threads);
 
-// How far two sources are filtered copies of each other at most, beyond chance: their coherence, averaged over the
-// frequencies that both use. It is below 0.03 for the sources of an instantaneous mixture, and above 0.05 in rooms.
-double filtered_leak(const Eigen::MatrixXd& sources, double sample_rate);
-inline constexpr double tolerated_leak = 0.04;
-
 }  // namespace icasweep::rooms

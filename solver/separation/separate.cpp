@@ -4,8 +4,8 @@
 
 #include "icasweep/error.hpp"
 #include "icasweep/limits.hpp"
+#include "solver/rooms/leak.hpp"
 #include "solver/rooms/separate_room.hpp"
-#include "solver/rooms/transform.hpp"
 #include "solver/separation/artefacts.hpp"
 #include "solver/separation/fit.hpp"
 

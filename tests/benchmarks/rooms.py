@@ -76,7 +76,7 @@ def mean_sdr(references: Array, outputs: Array, permuted: bool = True) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("speech", type=Path, nargs="+")
-    parser.add_argument("--first-seed", type=int, default=2001)
+    parser.add_argument("--first-seed", type=int, default=3001)
     parser.add_argument("--rooms", type=int, default=24)
     parser.add_argument("--frame", type=int, default=4096, help="ILRMA's frame")
     arguments = parser.parse_args()

@@ -75,6 +75,13 @@ def test_an_instantaneous_mixture_keeps_its_accuracy_and_half_a_millisecond_make
     assert separate(tmp_path, x, "--model", "room").attributes["model"] == "room"
 
 
+@pytest.mark.parametrize("seed", range(3, 7))
+def test_like_sources_with_like_delays_make_a_room(tmp_path, seed):
+    dry = voices(2, np.random.default_rng(seed))
+    x = dry + 0.55 * np.roll(dry[::-1], 4, axis=1)
+    assert separate(tmp_path, x, "--sample-rate", RATE).attributes["model"] == "room"
+
+
 def test_sources_that_use_different_frequencies_stay_instantaneous(tmp_path):
     random = np.random.default_rng(8)
     low, high = voices(2, random)
@@ -82,6 +89,18 @@ def test_sources_that_use_different_frequencies_stay_instantaneous(tmp_path):
     x = [[1, 0.6], [0.5, 1]] @ dry
     result = separate(tmp_path, x + 0.01 * x.std() * random.normal(size=x.shape), "--sample-rate", RATE)
     assert result.attributes["model"] == "instantaneous" and "not separated" not in result.said
+
+
+def test_sensor_noise_makes_no_room_and_close_microphones_do(tmp_path):
+    random = np.random.default_rng(9)
+    dry = signal.lfilter([1], [1, -0.95], voices(2, random))
+    x = [[1, 0.7], [0.6, 1]] @ dry
+    noisy = x + 0.1 * x.std() * random.normal(size=x.shape)
+    assert separate(tmp_path, noisy, "--sample-rate", RATE).attributes["model"] == "instantaneous"
+    # The second microphone hears one source half a sample sooner, and the other as much later.
+    shifts = np.exp(1j * np.pi * np.outer([1, -1], np.fft.rfftfreq(dry.shape[1])))
+    close = np.array([dry.sum(axis=0), np.fft.irfft(np.fft.rfft(dry) * shifts).sum(axis=0)])
+    assert separate(tmp_path, close, "--sample-rate", RATE).attributes["model"] == "room"
 
 
 def test_outputs_that_rise_and_fall_together_are_not_called_separated(tmp_path):
