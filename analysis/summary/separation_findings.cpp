@@ -78,11 +78,12 @@ std::string stretches_text(const std::vector<Omission>& omissions, Omission kind
 void note_treatment(const SeparatedSignals& result, std::optional<double> sample_rate,
                     std::vector<std::string>& notes) {
   const Treatment& treatment = result.treatment;
+  const auto first = std::ranges::find_if(treatment.omissions, [](Omission why) { return why != Omission::none; });
   for (const auto& [kind, why] : {std::pair(Omission::missing, "with a missing value, whose sources are NaN"),
                                   {Omission::flat, "in which all channels are 0, or some stand still"},
                                   {Omission::clipped, "in which a channel is clipped"},
                                   {Omission::outlier, "far outside the others"}}) {
-    if (const auto count = std::ranges::count(treatment.omissions, kind); count > 0) {
+    if (const auto count = std::count(first, treatment.omissions.end(), kind); count > 0) {
       notes.push_back(fmt::format("the fit leaves out {} {}: {}", counted(count, "sample"), why,
                                   stretches_text(treatment.omissions, kind)));
     }

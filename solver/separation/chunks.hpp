@@ -33,21 +33,21 @@ class Chunks {
   std::int64_t length_;
 };
 
-// Reduces each row of some samples. `reduce` is given arrays, and gives a number for each of their rows; `join` does
-// the same for those numbers. Vectors of a few channels are too short for Eigen, so it sees several samples as one.
-Eigen::ArrayXd by_rows(const Eigen::MatrixXd& samples, std::int64_t first, std::int64_t count, const auto& reduce,
-                       const auto& join) {
-  constexpr int group = 8;
-  const Eigen::Index rows = samples.rows(), whole = count / group, rest = count % group;
-  const auto view = [&](std::int64_t from, Eigen::Index height, Eigen::Index width) {
-    return Eigen::ArrayXXd::Map(samples.data() + from * rows, height, width);
+// Folds each row of some samples into one number: `term` is applied to the values, and `join` to two arrays of terms.
+// Vectors of a few channels are too short for Eigen, so it sees several samples as one.
+Eigen::ArrayXd by_rows(const Eigen::MatrixXd& samples, std::int64_t first, std::int64_t count, const auto& join,
+                       const auto& term) {
+  const Eigen::Index rows = samples.rows(), group = std::clamp<Eigen::Index>(64 / rows, 1, count);
+  const auto view = [&](std::int64_t from, Eigen::Index length) {
+    return Eigen::ArrayXd::Map(samples.data() + (first + from) * rows, length * rows);
   };
-  Eigen::ArrayXXd parts(rows, (whole > 0 ? group : 0) + (rest > 0 ? 1 : 0));
-  if (whole > 0) Eigen::ArrayXd::Map(parts.data(), rows * group) = reduce(view(first, rows * group, whole));
-  if (rest > 0) parts.rightCols<1>() = reduce(view(first + count - rest, rows, rest));
-  return join(parts);
+  Eigen::ArrayXd parts = term(view(0, group));
+  for (std::int64_t done = group; done < count; done += group) {
+    const Eigen::Index length = std::min(group, count - done);
+    parts.head(length * rows) = join(parts.head(length * rows), term(view(done, length)));
+  }
+  for (Eigen::Index k = 1; k < group; ++k) parts.head(rows) = join(parts.head(rows), parts.segment(k * rows, rows));
+  return parts.head(rows);
 }
-
-inline constexpr auto row_sums = [](const auto& values) -> Eigen::ArrayXd { return values.rowwise().sum(); };
 
 }  // namespace icasweep::separation

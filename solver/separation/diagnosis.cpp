@@ -123,7 +123,8 @@ bool has_slow_part(const Eigen::MatrixXd& sources, double cut_off, int threads) 
   const Chunks blocks = Chunks::of_length(parts * in_part * length, length);
   Eigen::MatrixXd means(sources.rows(), blocks.count()), long_means(sources.rows(), parts);
   blocks.for_each(threads, [&](int block) {
-    means.col(block) = by_rows(sources, blocks.first(block), length, row_sums, row_sums) / static_cast<double>(length);
+    means.col(block) =
+        by_rows(sources, blocks.first(block), length, std::plus(), std::identity()) / static_cast<double>(length);
   });
   for (int part = 0; part < parts; ++part)
     long_means.col(part) = means.middleCols(part * in_part, in_part).rowwise().mean();

@@ -52,7 +52,11 @@ void find_flat(const Eigen::MatrixXd& samples, Inspection& found) {
     return values[0] == samples(0, other) && std::equal(values, values + d, samples.data() + other * d);
   };
   int longest = 0, longest_first = 0;
-  for (int first = 0, end = 1; first < samples.cols(); first = end++) {
+  const auto may_begin = [values = samples.data(), d](int i) {
+    return values[i * d] == values[i * d + d] || values[i * d] == 0;
+  };
+  for (int first = 0, end = 1, last = static_cast<int>(samples.cols()) - 1; first <= last; first = end++) {
+    while (first < last && !may_begin(first)) first = end++;
     while (end < samples.cols() && are_equal(first, end) && omissions[first] == omissions[end]) ++end;
     const bool is_zero = samples(0, first) == 0 && samples.col(first).isZero(0);
     if ((!is_zero && end - first < shortest_flat_stretch) || omissions[first] != Omission::none) continue;
@@ -120,12 +124,12 @@ Extremes extremes_of(const Eigen::MatrixXd& samples, int threads) {
   Eigen::ArrayXXd lows(samples.rows(), blocks.count()), highs = lows;
   Eigen::ArrayXd zeros(blocks.count());
   blocks.for_each(threads, [&](int block) {
-    const auto least = [](const auto& values) -> Eigen::ArrayXd { return values.rowwise().minCoeff(); };
-    const auto greatest = [](const auto& values) -> Eigen::ArrayXd { return values.rowwise().maxCoeff(); };
+    const auto least = [](const auto& one, const auto& other) { return one.min(other); };
+    const auto greatest = [](const auto& one, const auto& other) { return one.max(other); };
     // x × 0 is NaN unless x is finite, and a sum is much quicker than a search.
     zeros[block] = (samples.middleCols(blocks.first(block), blocks.size(block)).array() * 0).sum();
-    lows.col(block) = by_rows(samples, blocks.first(block), blocks.size(block), least, least);
-    highs.col(block) = by_rows(samples, blocks.first(block), blocks.size(block), greatest, greatest);
+    lows.col(block) = by_rows(samples, blocks.first(block), blocks.size(block), least, std::identity());
+    highs.col(block) = by_rows(samples, blocks.first(block), blocks.size(block), greatest, std::identity());
   });
   return {blocks, std::move(lows), std::move(highs), zeros.sum() == 0};
 }

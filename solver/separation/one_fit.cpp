@@ -68,9 +68,8 @@ Eigen::VectorXd excess_kurtosis(const Eigen::MatrixXd& samples, int threads) {
   const separation::Chunks chunks(samples.cols(), static_cast<int>(samples.rows()));
   Eigen::ArrayXXd sums(samples.rows(), chunks.count());
   chunks.for_each(threads, [&](int chunk) {
-    const auto fourth_powers = [](const auto& values) { return separation::row_sums(values.square().square()); };
-    sums.col(chunk) =
-        separation::by_rows(samples, chunks.first(chunk), chunks.size(chunk), fourth_powers, separation::row_sums);
+    const auto fourth_powers = [](const auto& values) { return values.square().square(); };
+    sums.col(chunk) = separation::by_rows(samples, chunks.first(chunk), chunks.size(chunk), std::plus(), fourth_powers);
   });
   return sums.rowwise().sum() / static_cast<double>(samples.cols()) - 3;
 }
