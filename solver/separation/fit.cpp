@@ -53,7 +53,11 @@ void Shuffle::deal(Eigen::MatrixXd& batch) {
 Eigen::MatrixXd Shuffle::first(int count) {
   at(count - 1);
   Eigen::MatrixXd chosen(samples_.rows(), count);
-  for (int place = 0; place < count; ++place) chosen.col(place) = samples_.col(order_[place]);
+  for (int place = 0; place < count; ++place) {
+    // The samples lie far apart, so each would otherwise wait for memory.
+    __builtin_prefetch(&samples_(0, order_[std::min(place + 16, count - 1)]));
+    chosen.col(place) = samples_.col(order_[place]);
+  }
   return chosen;
 }
 
