@@ -73,8 +73,14 @@ function drawRoomTable(parent) {
 function drawComponentTable(parent) {
   const channelsText = ({ strongest }) => strongest.map(([share, name]) => `${name} (${format.percent(share)})`).join(", ");
   const ifRestarted = (cell) => (report.agreement ? [cell] : []);
-  const header = ["component", "share of variance", "excess kurtosis", "κ", "the score suits it", ...ifRestarted("agreement across restarts"), "its largest shares of a channel"];
-  const row = (c) => [c.number, format.percent(c.share), format.short(c.kurtosis), format.short(c.kappa), c.suited ? "yes" : "no", ...ifRestarted(c.agreement?.toFixed(2)), channelsText(c)];
+  const header = [
+    "component", "share of variance", "excess kurtosis", "κ", "the score suits it",
+    ...ifRestarted("agreement across restarts"), "its largest shares of a channel",
+  ];
+  const row = (c) => [
+    c.number, format.percent(c.share), format.short(c.kurtosis), format.short(c.kappa), c.suited ? "yes" : "no",
+    ...ifRestarted(c.agreement?.toFixed(2)), channelsText(c),
+  ];
   addTable(parent, header, components.map(row));
 }
 
@@ -112,8 +118,10 @@ if (report.isRoom) {
 } else {
   const componentSection = addSection(main, "components", "Kurtosis and the score");
   const figureRow = componentSection.append("div").attr("class", "row");
-  drawByComponent(figureRow, "kurtosis", "excess kurtosis", "A Gaussian has 0. Two Gaussian sources cannot be told apart.");
-  drawByComponent(figureRow, "kappa", "κ", "κ = E f′(y) E y² − E f(y) y. The score suits a component whose κ is above 0.");
+  drawByComponent(figureRow, "kurtosis", "excess kurtosis",
+    "A Gaussian has 0. Two Gaussian sources cannot be told apart.");
+  drawByComponent(figureRow, "kappa", "κ",
+    "κ = E f′(y) E y² − E f(y) y. The score suits a component whose κ is above 0.");
   drawComponentTable(componentSection);
   drawConvergence(addSection(main, "convergence", "Convergence"));
 }
