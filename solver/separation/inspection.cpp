@@ -75,7 +75,7 @@ bool is_discrete(const Eigen::MatrixXd& samples, const Inspection& found) {
       probed.emplace_back(samples.col(i).begin(), samples.col(i).end());
   }
   std::ranges::sort(probed);
-  return 4 * std::ranges::unique(probed).size() > probed.size();
+  return 4 * (probed.end() - std::unique(probed.begin(), probed.end())) > std::ssize(probed);
 }
 
 // The samples in which one channel holds a value for long, although it seldom repeats one otherwise.
@@ -108,7 +108,7 @@ bool is_clipped_at(const Eigen::MatrixXd& samples, int channel, double limit, do
   }
   std::ranges::sort(distances);
   const auto nearest = std::ranges::lower_bound(distances, range / 100) - distances.begin();
-  const auto distinct = std::ranges::unique(distances).begin() - distances.begin();
+  const auto distinct = std::unique(distances.begin(), distances.end()) - distances.begin();
   return count > nearest && distinct >= 3 && count * distinct >= fewest_clipped * std::ssize(distances);
 }
 
@@ -157,7 +157,7 @@ std::vector<int> find_clipped(const Eigen::MatrixXd& samples, const Extremes& ex
     if (clipped.size() > before) found.clipped_channels.push_back(channel);
   }
   std::ranges::sort(clipped);
-  clipped.erase(std::ranges::unique(clipped).begin(), clipped.end());
+  clipped.erase(std::unique(clipped.begin(), clipped.end()), clipped.end());
   return clipped;
 }
 
