@@ -67,8 +67,11 @@ std::string stretches_text(const std::vector<Omission>& omissions, Omission kind
   for (auto first = std::ranges::find(omissions, kind); first != omissions.end();) {
     const auto end = std::find_if(first, omissions.end(), [&](Omission each) { return each != kind; });
     const auto from = first - omissions.begin() + 1, to = end - omissions.begin();
-    if (named.size() == most_named) ++others;
-    if (named.size() < most_named) named.push_back(from == to ? std::to_string(from) : fmt::format("{}-{}", from, to));
+    if (named.size() < most_named) {
+      named.push_back(from == to ? std::to_string(from) : fmt::format("{}-{}", from, to));
+    } else {
+      ++others;
+    }
     first = std::find(end, omissions.end(), kind);
   }
   if (others > 0) named.push_back(counted(others, "more place"));

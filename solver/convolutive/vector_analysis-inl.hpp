@@ -93,6 +93,9 @@ class VectorAnalysis {
     ICA_FOR(part, parts) halves[part] = values[vector * parts + part];
     return narrow(halves);
   }
+  ICA_KERNEL static Complex rounded(precise::BinArray& array, int entry, int vector) {
+    return {rounded(array.vectors(entry, 0), vector), rounded(array.vectors(entry, 1), vector)};
+  }
 
   // Always in halves, so that the order is the same for any vector.
   ICA_KERNEL static Element total_of(const Real* group) {
@@ -124,8 +127,7 @@ class VectorAnalysis {
     Real* const sums = sums_.matrix().data;
     ICA_FOR(v, vectors_) {
       Complex matrix[most_entries];
-      ICA_FOR(entry, d * d)
-        matrix[entry] = {rounded(transfer.vectors(entry, 0), v), rounded(transfer.vectors(entry, 1), v)};
+      ICA_FOR(entry, d * d) matrix[entry] = rounded(transfer, entry, v);
       const Complex* s = complex_in(samples_) + v * count * d;
       Complex* y = complex_in(outputs_) + v * count * d;
       for (int l = 0; l < count; ++l, s += d, y += d) {
@@ -164,8 +166,7 @@ class VectorAnalysis {
     ICA_FOR(v, vectors_) {
       const Complex* const gradient = gradient_of(group) + v * d * d;
       Complex matrix[most_entries];
-      ICA_FOR(entry, d * d)
-        matrix[entry] = {rounded(transfer.vectors(entry, 0), v), rounded(transfer.vectors(entry, 1), v)};
+      ICA_FOR(entry, d * d) matrix[entry] = rounded(transfer, entry, v);
       ICA_FOR(i, d) {
         ICA_FOR(j, d) {
           Complex excess = (splat(0) - batch) * matrix[i * d + j];
@@ -200,8 +201,7 @@ class VectorAnalysis {
       ICA_FOR(v, vectors_) {
         Real powers[limits::convolutive_dimension], total = splat(0);
         ICA_FOR(j, d) {
-          powers[j] =
-              squared_size({rounded(transfer.vectors(i * d + j, 0), v), rounded(transfer.vectors(i * d + j, 1), v)});
+          powers[j] = squared_size(rounded(transfer, i * d + j, v));
           total = total + powers[j];
         }
         const Real scale = choose(total < limit, splat(1) / greater(total, splat(1e-30)), splat(NAN));
