@@ -32,7 +32,7 @@ if(NOT ICASWEEP_SANITIZE)
     PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno")
   # Otherwise every complex product is checked for infinities.
   set_source_files_properties(rooms/leak.cpp rooms/separate_room.cpp rooms/transform.cpp
-    PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fcx-limited-range")
+    PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;$<$<CXX_COMPILER_ID:GNU>:-fcx-limited-range>")
 endif()
 # The first four include themselves once for each instruction set.
 set_source_files_properties(cpu/built_in_updates.cpp cpu/dispatch.cpp separation/wide_kernels.cpp rooms/steering.cpp
