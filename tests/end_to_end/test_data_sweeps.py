@@ -12,9 +12,8 @@ import jsonschema
 import numpy as np
 import pytest
 import xarray as xr
-from harness import PROGRAM, ROOT, icasweep, mpirun, result_bits, run_sweep, write_sweep
+from harness import PROGRAM, icasweep, mpirun, result_bits, run_sweep, write_sweep
 from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.io import wavfile
 from scipy.spatial.distance import squareform
 
 MIXING = np.array([[1, 0.5, 0.2], [0.4, 1, 0.3], [0.1, 0.6, 1], [1.4, 1.5, 0.5]])  # of rank 3
@@ -33,8 +32,6 @@ MIXED = {
     "iterations": 1000,
     "fixed": {"mixing": MIXING[:3].tolist(), "step_size": 0.02, "batch_size": 64, "kick": "guided"},
 }
-PAGE = (ROOT / "docs/data-sweeps.md").read_text()
-MANUAL = [json.loads(text) for text in re.findall(r"```json\n(.*?)```", PAGE, re.DOTALL)]
 
 
 def save(path, channels):
@@ -266,23 +263,11 @@ def test_faults_are_named(folder, sweep, message):
     assert not (folder / "out.h5").exists()
 
 
-@pytest.mark.parametrize("number", [0, 1])
-def test_example_in_the_manual(folder, number):
-    if "sources" in MANUAL[number] and "WAV" not in icasweep("--version").stdout:
-        pytest.skip("this build reads no audio")
-    (folder / "mixed.csv").rename(folder / "ecg.csv")
-    wavfile.write(folder / "voice.wav", 8000, SOURCES[0].astype("f4"))
-    wavfile.write(folder / "music.wav", 8000, SOURCES[1:].T.astype("f4"))
-    assert (
-        summary(run_sweep(folder, MANUAL[number], "--set", "trials=2"))["cells"][1]["perturbed"]["settled_share"] == 1
-    )
-
-
 def test_the_schema_accepts_these_sweeps(observed):
     with xr.open_dataset(observed) as results:
         resolved = json.loads(results.attrs["sweep"])
     validator = jsonschema.Draft7Validator(json.loads(icasweep("schema").stdout))
-    for sweep in [MIXED, OBSERVED, resolved, *MANUAL]:
+    for sweep in [MIXED, OBSERVED, resolved]:
         validator.validate(sweep)
     assert not validator.is_valid({"observations": {"channels": [1]}})
 

@@ -58,8 +58,3 @@ def test_small_project_links_the_solver_and_gets_the_programs_bits(prefix, tmp_p
 
     transfer = np.sort(np.abs(np.loadtxt(output_of(tmp_path / "separate").splitlines())))
     assert (transfer[:, 0] < 0.05 * transfer[:, 1]).all()
-
-
-def test_the_docs_show_that_project():
-    page = (ROOT / "docs/install.md").read_text()
-    assert all(path.read_text() in page for path in CONSUMER.iterdir())

@@ -1,7 +1,6 @@
 """A user's own algorithm, compiled by the real compiler. Each new text takes seconds to compile, so they are few."""
 
 import os
-import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -11,10 +10,10 @@ import numpy as np
 import pytest
 from analysis_harness import csv_rows, summary_cells
 from harness import PROGRAM, ROOT, icasweep, mpirun, result_bits, run_sweep, write_sweep
+from manual import follow
 from sklearn.decomposition import FastICA
 from test_submit import Cluster, ending_of
 
-PAGE = (ROOT / "docs/own-algorithm.md").read_text()
 MIXING = np.array([[1, 0.6, 0.1], [-0.4, 0.9, 0.3], [0.2, -0.5, 1.1]])
 LAPLACE = {"mixing": MIXING.tolist(), "source_kurtosis": 3, "nonlinearity": "tanh"}
 # It shows what a step sees, by leaving it in W.
@@ -71,11 +70,7 @@ def shown(folder, show, updates, **fixed):
 def test_the_page_leads_to_a_verdict_with_an_installed_program(tmp_path):
     subprocess.run(["cmake", "--install", Path(PROGRAM).parents[1], "--prefix", tmp_path / "usr"], check=True)
     environment = {**os.environ, "PATH": f"{tmp_path}/usr/bin:{os.environ['PATH']}"}
-    for language, text in re.findall(r"```(\w+)\n(.*?)```", PAGE, re.DOTALL):
-        if language == "sh":
-            subprocess.run(["bash", "-ec", text], cwd=tmp_path, env=environment, check=True)
-        else:
-            (tmp_path / {"cpp": "mine.hpp", "json": "mine.json"}[language]).write_text(text)
+    follow(ROOT / "docs/own-algorithm.md", tmp_path, environment)
     assert [cell["verdict"] for cell in summary_cells(tmp_path / "mine.h5")] == ["no effect", "helps"]
 
 

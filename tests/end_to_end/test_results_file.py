@@ -1,7 +1,6 @@
 """The results file as outside tools see it, and what the program does with files that it must not write."""
 
 import json
-import re
 import resource
 import shutil
 import subprocess
@@ -10,7 +9,7 @@ import h5py
 import numpy as np
 import pytest
 import xarray as xr
-from harness import PROGRAM, RESULT_VARIABLES, ROOT, SWEEPS, icasweep, result_bits, run_sweep, write_sweep
+from harness import PROGRAM, RESULT_VARIABLES, icasweep, result_bits, run_sweep, write_sweep
 
 SWEEP = {
     "seed": 9007199254740993,
@@ -194,19 +193,6 @@ def test_a_file_too_large_for_the_disk_is_refused(tmp_path):
     refusal = icasweep("run", write_sweep(tmp_path / "sweep.json", sweep), "-o", tmp_path / "out.h5", expect=2)
     assert "free space" in refusal.stderr
     assert len(list(tmp_path.iterdir())) == 1
-
-
-def test_the_manuals_snippets_run(tmp_path, monkeypatch):
-    icasweep("run", SWEEPS / "quick.json", "-o", tmp_path / "results.h5", "--set", "trials=8")
-    monkeypatch.chdir(tmp_path)
-    snippets = re.findall(r"```python\n(.*?)```", (ROOT / "docs/results.md").read_text(), re.DOTALL)
-    names = {}
-    for snippet in snippets:
-        exec(snippet, names)
-    assert names["share_settled"].dims == ("solver", "mixing", "step_size", "kick_size")
-    assert names["band"].shape == (3, 80)
-    assert names["settled_at"].shape == (8, 2, 2, 3)
-    assert len(names["table"]) == 8 * 2 * 12
 
 
 def test_a_file_whose_axis_was_sorted_anew_is_refused(tmp_path):

@@ -1,13 +1,12 @@
 """summary, export and report as users call them."""
 
-import re
 from html.parser import HTMLParser
 
 import numpy as np
 import pytest
 import xarray
 from analysis_harness import SADDLE, csv_rows, planted, strict_json, summary_cells
-from harness import ROOT, icasweep, run_sweep
+from harness import icasweep, run_sweep
 from scipy.stats import binomtest
 
 HOSTILE = "</script><script>alert(1)</script><!-- {data} &amp;"
@@ -197,11 +196,3 @@ def test_a_large_sweep_stays_short_and_small(tmp_path):
     assert (tmp_path / "report.html").stat().st_size < 10e6
     assert page["cellCount"] == 60000 > len(page["grid"]["columns"]["place"]["values"])
     assert str(page["openingPlace"]) in page["traces"]["cells"]
-
-
-def test_the_docs_name_every_column(results):
-    manual = (ROOT / "docs/analysis.md").read_text()
-    names = {*csv_rows("summary", results, "--csv")[0], *csv_rows("export", results)[0]}
-    names -= set(summary_cells(results)[0]["parameters"])
-    stems = {re.sub(r"^(un)?perturbed_(q10_|median_|q90_)?|_low$|_high$", "", name) for name in names}
-    assert not {stem for stem in stems if f"`{stem}`" not in manual}

@@ -5,7 +5,7 @@ import json
 import h5py
 import jsonschema
 import pytest
-from harness import ROOT, icasweep
+from harness import icasweep
 
 MIXING = [[1, 1], [-1, 1]]
 
@@ -147,9 +147,15 @@ def test_wrong_set(tmp_path, assignment, message):
     assert message in refusal(tmp_path, fixed(), "--set", assignment)
 
 
-def test_all_faults_come_at_once_as_the_docs_show(tmp_path):
+def test_all_faults_come_at_once(tmp_path):
     sweep = fixed(mixing=[[1, 2], [2, 4]]) | {"grid": {"step_size": [0.1, 0.2, -0.1], "kick_sise": [1]}}
-    assert f"```text\n{refusal(tmp_path, sweep)}```" in (ROOT / "docs/sweeps.md").read_text()
+    assert refusal(tmp_path, sweep).splitlines() == [
+        "icasweep: sweep.json has 3 faults:",
+        '  grid.kick_sise is an unknown parameter; did you mean "kick_size"?',
+        "  fixed.mixing is [[1,2],[2,4]]; it is singular, or nearly so; use independent rows, "
+        "with a condition number below 1e+12",
+        "  grid.step_size[2] is -0.1; use a positive number",
+    ]
 
 
 def test_hdf5_in_place_of_a_sweep_is_recognised(tmp_path):

@@ -1,4 +1,4 @@
-"""The sweep language as users meet it: the docs' examples, the shipped sweeps, and each form through to results."""
+"""The sweep language as users meet it: the shipped sweeps, and each form through to results."""
 
 import json
 import re
@@ -12,19 +12,10 @@ from scipy.stats import qmc
 
 MIXING = [[1, 1], [-1, 1]]
 SHORT = {"trials": 3, "iterations": 200}
-PAGE = (ROOT / "docs/sweeps.md").read_text()
 
 
 def without_comments(text):
     return re.sub(r'("(?:\\.|[^"\\])*")|//.*|/\*[\s\S]*?\*/', lambda match: match[1] or "", text)
-
-
-def documented_sweeps():
-    for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:
-        for number, text in enumerate(re.findall(r"```jsonc?\n(.*?)```", page.read_text(), re.DOTALL)):
-            # test_data_sweeps.py runs those that need recordings, and test_plug_ins.py the one with a plug-in.
-            if re.search(r'"(fixed|grid)"\s*:', text) and not re.search(r'"(sources|observations|file)"\s*:', text):
-                yield pytest.param(text, id=f"{page.name}-{number}")
 
 
 def load(path):
@@ -50,11 +41,6 @@ def check_and_run(text, schema, folder, *settings):
     return folder / "out.h5"
 
 
-@pytest.mark.parametrize("text", list(documented_sweeps()))
-def test_example_in_the_docs(tmp_path, schema, text):
-    check_and_run(text, schema, tmp_path)
-
-
 @pytest.mark.parametrize("path", sorted(SWEEPS.rglob("*.json")), ids=lambda path: path.name)
 def test_shipped_sweep(tmp_path, schema, path):
     text = path.read_text()
@@ -65,27 +51,12 @@ def test_every_form_at_once(tmp_path, schema):
     check_and_run((ROOT / "tests/experiments/fuzz_seeds/every_form.json").read_text(), schema, tmp_path)
 
 
-def test_docs_list_every_key_and_default(schema):
-    for name in schema.schema["properties"]:
-        assert f"\n| `{name}` |" in PAGE
-    for name, definition in schema.schema["definitions"].items():
-        default = f"`{json.dumps(definition['default'])}`" if "default" in definition else "required"
-        assert re.search(rf"^\| `{name}` \|.*\| {re.escape(default)} \|$", PAGE, re.MULTILINE), name
-
-
-def test_each_set_in_the_docs(tmp_path, schema):
-    settings = re.findall(r"^\| `--set '?(.*?)'?` \|", PAGE, re.MULTILINE)
-    results = load(check_and_run((SWEEPS / "quick.json").read_text(), schema, tmp_path, "iterations=10", *settings))
-    assert dict(results.status.sizes) == {"trial": 100, "solver": 2, "mixing": 2, "step_size": 2}
-    assert list(results.step_size) == [0.001, 0.01]
-
-
 def test_init_writes_a_sweep_whose_comments_are_true(tmp_path, schema):
     icasweep("init", cwd=tmp_path)
     text = (tmp_path / "sweep.json").read_text()
     assert text == icasweep("init", "-").stdout
-    constants = PAGE[PAGE.index("### The algorithms' constants") : PAGE.index("### Budgets")]
-    assert all(f'"{name}":' in text or f"| `{name}` |" in constants for name in schema.schema["definitions"])
+    constants = (ROOT / "docs/solver.md").read_text()
+    assert all(f'"{name}":' in text or f"`{name}` (" in constants for name in schema.schema["definitions"])
     uncommented = re.sub(r'// (?="(?!exclude|solvers))', "", text)
     plain = check_and_run(text, schema, tmp_path / "plain")
     assert result_bits(check_and_run(uncommented, schema, tmp_path / "uncommented")) == result_bits(plain)

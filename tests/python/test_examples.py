@@ -8,15 +8,19 @@ import sys
 import mne
 import pytest
 from harness import ROOT
+from manual import follow
 from signals import eeg
 from test_install import prefix  # noqa: F401 (a fixture)
 
 
 @pytest.fixture
-def python(prefix, tmp_path):  # noqa: F811
+def environment(prefix):  # noqa: F811
     (package,) = prefix.glob("lib/python*/*-packages/icasweep")
-    environment = os.environ | {"PYTHONPATH": str(package.parent)}
+    return os.environ | {"PYTHONPATH": str(package.parent)}
 
+
+@pytest.fixture
+def python(environment, tmp_path):
     def run(*arguments):
         command = [sys.executable, "-B", *arguments]
         result = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
@@ -41,7 +45,12 @@ def test_blinks_are_removed(python, tmp_path):
     assert left[0].std() < 0.03 * (raw.get_data() - brain)[0].std()
 
 
-def test_the_manuals_examples_run(python, prefix, tmp_path):  # noqa: F811
+def test_a_job_runs_the_program_that_was_installed_with_the_package(python, prefix):  # noqa: F811
+    sweep = {"fixed": {"mixing": {"rotation": 30}}}
+    script = python("-c", f"import icasweep; print(icasweep.submit({sweep}, 'out.h5', time='2h', dry_run=True))")
+    assert str(prefix / "bin/icasweep") in script
+
+
+def test_the_manuals_examples_run(environment, tmp_path):
     eeg()[0].save(tmp_path / "eeg_raw.fif")
-    snippets = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
-    assert str(prefix / "bin/icasweep") in python("-c", "\n".join(snippets))
+    assert "helps" in follow(ROOT / "docs/python.md", tmp_path, environment)
