@@ -4,7 +4,7 @@
 
 #include "icasweep/separate.hpp"
 
-// Finding and mending what does not fit a mixture of independent sources. docs/recordings.md gives the reasons.
+// Finding and mending what does not fit a mixture of independent sources. docs/separation.md gives the reasons.
 namespace icasweep::separation {
 
 // What the values show before any fit.

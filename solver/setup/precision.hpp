@@ -4,7 +4,7 @@
 
 namespace icasweep {
 
-// The precision that the run asks for, unless its own parameters put float32 at risk. docs/solver.md has the rules.
+// The precision that the run asks for, unless its own parameters put float32 at risk.
 Precision precision_for(const Run& run, const Family& family);
 
 }  // namespace icasweep

@@ -1,4 +1,4 @@
-"""What `stop` saves, and what it costs in accuracy. docs/stopping.md explains the tables.
+"""What `stop` saves, and what it costs in accuracy. docs/performance.md gives the results.
 
 python stopping.py PROGRAM race|within
 """

@@ -1,4 +1,4 @@
-// A libFuzzer target for the readers of sweeps and of matrix files; docs/sweeps.md says how to run it.
+// A libFuzzer target for the readers of sweeps and of matrix files; docs/architecture.md says how to run it.
 // An input is a sweep, then a --set assignment after each form feed. Only InputError may come of it.
 #include <cstdint>
 #include <cstdlib>

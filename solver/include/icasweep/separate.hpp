@@ -10,7 +10,7 @@
 #include "icasweep/room.hpp"
 #include "icasweep/whitening.hpp"
 
-// Infomax on recorded samples. docs/recordings.md describes the method.
+// Infomax on recorded samples. docs/separation.md describes the method.
 namespace icasweep {
 
 enum class Model : std::uint8_t {
