@@ -18,9 +18,21 @@ namespace {
 
 using Notes = std::vector<std::string>;
 
-void remove_from(Signals& signals, const std::set<int>& components, const StoredSeparation& separation) {
-  auto chosen = signals.values(signals.chosen_rows, Eigen::indexing::all);
-  chosen = separation.without(components, chosen);
+// Samples at a time, where all the sources are needed.
+constexpr std::int64_t source_block = 2056;
+
+// From 0.
+std::set<int> components_to_remove(const CleanRequest& request, int components) {
+  std::set<int> removed;
+  for (const std::string& word : request.removed) {
+    const auto [first, last] = parse_range(word).value_or(std::pair(0, 0));
+    if (first < 1 || last < first || last > components) {
+      throw InputError(fmt::format("{} has no component {}; they are numbered from 1 to {}",
+                                   request.separation.string(), abridged(word), components));
+    }
+    for (int number = first; number <= last; ++number) removed.insert(number - 1);
+  }
+  return removed;
 }
 
 Signals rebuilt_recording(const StoredSeparation& separation) {
@@ -33,23 +45,36 @@ Signals rebuilt_recording(const StoredSeparation& separation) {
   for (int row = 0; row < count; ++row) signals.chosen_rows.push_back(row);
   const bool is_whole = !separation.is_room() && separation.file.number_attribute(whole_file, "rank") ==
                                                      static_cast<double>(separation.components);
-  for (int k = 0; is_whole && k < separation.components; ++k)
-    signals.values.noalias() += separation.mixing().col(k) * separation.source(k);
+  const Eigen::MatrixXd mixing = is_whole ? separation.mixing() : Eigen::MatrixXd();
+  for (std::int64_t first = 0; is_whole && first < separation.samples; first += source_block) {
+    const std::int64_t length = std::min(source_block, separation.samples - first);
+    signals.values.middleCols(first, length).noalias() += mixing * separation.sources(first, length);
+  }
   if (!is_whole || signals.values.hasNaN())
     throw InputError(why + ", and the separation does not hold all of it; give it with --recording");
   signals.notes.push_back(why + ", so it is rebuilt from the separation, without any channels that were not separated");
   return signals;
 }
 
-// The components that make up this change of the channels.
-std::set<int> components_in(const Eigen::MatrixXd& change, const StoredSeparation& separation) {
-  const Eigen::MatrixXd lost = separation.is_room()
-                                   ? change.row(separation.reference()).replicate(separation.components, 1).eval()
-                                   : separation.unmixing() * change;
+// The components that were taken out of `recording` to make `cleaned`: those of which the difference holds over half.
+std::set<int> components_lacking(const Eigen::MatrixXd& cleaned, const Signals& recording,
+                                 const StoredSeparation& separation) {
+  if (cleaned.rows() != recording.values.rows() || cleaned.cols() < separation.samples) return {};
+  // Each of a room's sources is a part of its reference channel.
+  Eigen::MatrixXd unmixing = Eigen::MatrixXd::Zero(separation.components, cleaned.rows());
+  if (separation.is_room()) unmixing.col(recording.chosen_rows[separation.reference()]).setOnes();
+  if (!separation.is_room()) unmixing(Eigen::indexing::all, recording.chosen_rows) = separation.unmixing();
+  Eigen::ArrayXd surplus = Eigen::ArrayXd::Zero(separation.components);
+  for (std::int64_t first = 0; first < separation.samples; first += source_block) {
+    const std::int64_t length = std::min(source_block, separation.samples - first);
+    const Eigen::ArrayXXd difference = recording.values.middleCols(first, length) - cleaned.middleCols(first, length);
+    const Eigen::ArrayXXd lost = unmixing * difference.isNaN().select(0, difference).matrix();
+    const Eigen::ArrayXXd sources = (lost == 0).select(0, separation.sources(first, length).array());
+    surplus += (sources * (lost - sources / 2)).rowwise().sum();
+  }
   std::set<int> found;
   for (int k = 0; k < separation.components; ++k) {
-    const Eigen::RowVectorXd source = (lost.row(k).array() == 0).select(0, separation.source(k));
-    if (lost.row(k).dot(source) > source.squaredNorm() / 2) found.insert(k);
+    if (surplus[k] > 0) found.insert(k);
   }
   return found;
 }
@@ -57,21 +82,19 @@ std::set<int> components_in(const Eigen::MatrixXd& change, const StoredSeparatio
 // Text and EDF have no place for a mark of ours. So `file` is taken for an earlier output only if it is, byte for byte,
 // what `encode` makes of the recording without the components that it lacks.
 bool is_earlier_output(const std::filesystem::path& file, const SignalChoice& choice,
-                       const StoredSeparation& separation, Signals recording,
+                       const StoredSeparation& separation, const Signals& recording,
                        const std::function<Notes(const ByteSink&, const Signals&)>& encode) try {
-  const Eigen::MatrixXd old = read_signals(file, choice).values;
-  if (old.rows() != recording.values.rows() || old.cols() < separation.samples) return false;
-  const Eigen::MatrixXd change =
-      (recording.values - old.leftCols(separation.samples))(recording.chosen_rows, Eigen::indexing::all);
-  const std::set<int> removed = components_in(change.array().isNaN().select(0, change), separation);
-  remove_from(recording, removed, separation);
+  const std::set<int> removed = components_lacking(read_signals(file, choice).values, recording, separation);
+  if (removed.empty()) return false;
+  Signals cleaned = recording;
+  separation.remove(removed, cleaned);
   std::ifstream stream(file, std::ios::binary);
-  bool same = !removed.empty();
+  bool same = true;
   const auto compare = [&](std::string_view bytes) {
     std::string found(bytes.size(), '\0');
     same = same && stream.read(found.data(), std::ssize(found)) && found == bytes;
   };
-  encode(compare, recording);
+  encode(compare, cleaned);
   return same && stream.peek() == EOF;
 } catch (const InputError&) {  // it is no recording at all
   return false;
@@ -96,7 +119,7 @@ SignalChoice choice_as_recorded(const StoredSeparation& separation, const CleanR
 Signals read_again(const std::filesystem::path& recording, const SignalChoice& choice,
                    const StoredSeparation& separation) {
   Signals signals = read_signals(recording, choice);
-  if (!separation.separates(signals.values(signals.chosen_rows, Eigen::indexing::all))) {
+  if (!separation.separates(signals)) {
     throw InputError(
         fmt::format("{} is not the recording that was separated, or has been changed; give that one with --recording",
                     recording.string()));
@@ -126,11 +149,7 @@ Signals clean_recording(const CleanRequest& request) {
   const bool as_text = format == csv || format == tsv;
   const int edf_bytes = format == edf ? 2 : format == bdf ? 3 : 0;
   const StoredSeparation separation(request.separation);
-  for (const int number : request.removed) {
-    if (number >= 1 && number <= separation.components) continue;
-    throw InputError(fmt::format("{} has no component {}; they are numbered from 1 to {}", request.separation.string(),
-                                 number, separation.components));
-  }
+  const std::set<int> removed = components_to_remove(request, separation.components);
   const std::filesystem::path recorded = recorded_place(separation, request.separation);
   const std::filesystem::path recording = request.recording.empty() ? recorded : request.recording;
   for (const std::filesystem::path& input : {recorded, recording, request.separation}) {
@@ -139,22 +158,22 @@ Signals clean_recording(const CleanRequest& request) {
   }
 
   const bool found = !request.recording.empty() || exists(recording);
-  const bool copies = is_edf(recording, edf_bytes);
+  const bool copies_edf = is_edf(recording, edf_bytes);
   SignalChoice choice = choice_as_recorded(separation, request);
-  choice.keeps_others = !copies;
+  choice.keeps_others = !copies_edf;
   Signals signals = found ? read_again(recording, choice, separation) : rebuilt_recording(separation);
   for (const auto& rate : {separation.file.number_attribute(whole_file, "sample_rate"), request.sample_rate}) {
     if (rate) signals.sample_rate = rate;
   }
   if (!signals.sample_rate && !as_text && format != hdf5)
     throw InputError(fmt::format("{} needs --sample-rate, since the recording gives none", request.output.string()));
-  const Signals clocks = as_text ? Signals() : split_off_clocks(signals);
-  if (!clocks.channels.empty() && format != hdf5)
+  const Signals times = as_text ? Signals() : split_off_times(signals);
+  if (!times.channels.empty() && format != hdf5)
     signals.notes.emplace_back("columns of times or counts are left out, and the sample rate stands for them");
 
   const auto encode = [&](const ByteSink& write, const Signals& values) {
     if (as_text) return write_cleaned_table(write, values, format == csv ? ',' : '\t');
-    return copies ? write_edf_copy(write, values, recording) : write_edf(write, values, edf_bytes);
+    return copies_edf ? write_edf_copy(write, values, recording) : write_edf(write, values, edf_bytes);
   };
   const Permissions permissions = Permissions().no_wider_than(recording).no_wider_than(request.separation);
   std::optional<TextOutput> stream;
@@ -163,13 +182,11 @@ Signals clean_recording(const CleanRequest& request) {
     stream.emplace(request.output, "", "", permissions);
     const SignalChoice every_row{.channels = {"1"}, .keeps_others = true};
     if (request.output != "-" && holds_data(request.output) &&
-        !is_earlier_output(request.output, copies ? choice : every_row, separation, signals, encode))
+        !is_earlier_output(request.output, copies_edf ? choice : every_row, separation, signals, encode))
       refuse_to_replace(request.output, "was not cleaned with this separation");
   }
 
-  std::set<int> removed;
-  for (const int number : request.removed) removed.insert(number - 1);
-  remove_from(signals, removed, separation);
+  separation.remove(removed, signals);
   const std::vector<Omission> omissions = separation.omissions();
   const auto kept = std::ssize(omissions) - std::ranges::count(omissions, Omission::none) -
                     std::ranges::count(omissions, Omission::clipped);
@@ -179,7 +196,7 @@ Signals clean_recording(const CleanRequest& request) {
     notes = encode([&](std::string_view bytes) { stream->write(bytes); }, signals);
     stream->finish();
   } else if (format == hdf5) {
-    write_cleaned_hdf5(request.output, signals, clocks, permissions);
+    write_cleaned_hdf5(request.output, signals, times, permissions);
   } else {
     notes = write_cleaned_wav(request.output, signals, signals.sample_rate.value_or(1), permissions);
   }

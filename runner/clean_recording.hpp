@@ -6,7 +6,7 @@ namespace icasweep {
 
 struct CleanRequest {
   std::filesystem::path separation;
-  std::vector<int> removed;  // components, from 1
+  std::vector<std::string> removed;  // components, as numbers from 1 or ranges such as 1-4
   // Its ending decides the format. "-" is CSV on standard output.
   std::filesystem::path output;
 

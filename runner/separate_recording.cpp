@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "analysis/summary/separation_findings.hpp"
+#include "experiments/separations/provenance.hpp"
 #include "experiments/separations/separation_file.hpp"
 #include "experiments/separations/settings.hpp"
 #include "experiments/separations/source_files.hpp"
@@ -26,12 +27,15 @@ void require_distinct_files(const SeparateRequest& request) {
   }
 }
 
-SeparatedSignals separate_named(Eigen::MatrixXd samples, const SeparateRequest& request) {
-  // Only a room, or a recording with artefacts, is needed again, and only then is a copy kept.
-  int loads = 0;
-  const auto load = [&] {
-    if (++loads == 2) samples = read_signals(request.recording, request.choice).values;
-    return loads == 1 ? std::exchange(samples, {}) : samples;
+// Takes the values out of `signals`. A room, or a recording with artefacts, is asked for again. It is then read anew,
+// to save memory, unless it is text: that is slow to read, so from the second reading on a copy is kept.
+SeparatedSignals separate_signals(Signals& signals, const SeparateRequest& request) {
+  Eigen::MatrixXd copy;
+  const auto load = [&]() -> Eigen::MatrixXd {
+    if (signals.values.size() > 0) return std::exchange(signals.values, {});
+    if (!signals.from_text) return read_signals(request.recording, request.choice).values;
+    if (copy.size() == 0) copy = read_signals(request.recording, request.choice).values;
+    return copy;
   };
   try {
     return separate_loaded(load, request.options);
@@ -69,13 +73,16 @@ SeparatedRecording separate_recording(SeparateRequest request) {
   }
   require_same_recording(outputs, request.recording, request.choice, signals);
 
-  SeparatedSignals result = separate_named(std::move(signals.values), request);
-  SeparationRecord record{request.recording, signals.channels, signals.sample_rate, result.room ? "{}" : settings.json,
-                          describe_separation(result, request.options, signals.channels)};
-  record.units = signals.units;
-  record.recording_path =
-      follow_links(request.recording).lexically_relative(follow_links(request.output).parent_path());
-  record.choice = {.dataset = request.choice.dataset, .decimal_mark = request.choice.decimal_mark};
+  SeparatedSignals result = separate_signals(signals, request);
+  SeparationRecord record{
+      .recording = request.recording,
+      .channels = signals.channels,
+      .sample_rate = signals.sample_rate,
+      .parameters_json = result.room ? "{}" : settings.json,
+      .findings = describe_separation(result, request.options, signals.channels),
+      .units = signals.units,
+      .recording_path = follow_links(request.recording).lexically_relative(follow_links(request.output).parent_path()),
+      .choice = {.dataset = request.choice.dataset, .decimal_mark = request.choice.decimal_mark}};
   if (!settings.ignored.empty()) {
     signals.notes.push_back(
         fmt::format("only the solver's parameters are taken, and not {}", fmt::join(settings.ignored, ", ")));

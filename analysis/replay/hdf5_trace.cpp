@@ -28,8 +28,7 @@ class AppendedVariable {
   AppendedVariable(LabelledWriter& file, std::string name, const std::vector<std::string>& dimensions,
                    const std::string& meaning)
       : file_(file), name_(std::move(name)) {
-    file_.add_variable<T>(name_, dimensions, Fill::nothing);
-    file_.set_attribute(name_, "long_name", meaning);
+    file_.add_variable<T>(name_, dimensions, meaning);
   }
 
   void add(T value) {

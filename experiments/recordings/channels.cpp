@@ -2,8 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <boost/nowide/utf/convert.hpp>
-#include <charconv>
+#include <boost/algorithm/string.hpp>
 #include <map>
 #include <set>
 
@@ -22,7 +21,7 @@ bool is_status_name(const std::string& name) {
   static const std::set<std::string> known{"status", "trigger",    "triggers",       "sti",
                                            "marker", "markers",    "marker channel", "event",
                                            "events", "annotation", "annotations"};
-  return known.contains(lower_case(name.substr(0, name.find_last_not_of("0123456789 _-") + 1)));
+  return known.contains(boost::to_lower_copy(name.substr(0, name.find_last_not_of("0123456789 _-") + 1)));
 }
 
 // The places in `channels` that one name, number or range stands for.
@@ -32,23 +31,17 @@ std::vector<int> places_of(const std::string& word, const std::vector<Channel>& 
   std::vector<std::string> names;
   for (int place = 0; place < std::ssize(channels); ++place) {
     if (has_number(channels[place])) numbered.push_back(place);
-    if (channels[place].kind > ChannelKind::clock || channels[place].name.empty()) continue;
+    if (channels[place].kind > ChannelKind::times || channels[place].name.empty()) continue;
     nameable.push_back(place);
     names.push_back(channels[place].name);
   }
   auto found = std::ranges::find(names, word);
-  if (found == names.end()) found = std::ranges::find(names, lower_case(word), lower_case);
+  if (found == names.end()) found = std::ranges::find_if(names, [&](auto& name) { return boost::iequals(name, word); });
   if (found != names.end()) return {nameable[found - names.begin()]};
 
-  int first = 0;
-  const char* end = word.data() + word.size();
-  const char* rest = std::from_chars(word.data(), end, first).ptr;
-  int last = first;
-  if (rest != word.data() && end - rest > 1 && *rest == '-') rest = std::from_chars(rest + 1, end, last).ptr;
-  if (rest != end || word.empty()) {
-    throw InputError(
-        fmt::format("it has no channel \"{}\"; {}", abridged(word), abridged(suggest_word(word, names), 400)));
-  }
+  const std::optional<std::pair<int, int>> range = parse_range(word);
+  if (!range) throw InputError(fmt::format("it has no channel \"{}\"; {}", abridged(word), suggest_word(word, names)));
+  const auto [first, last] = *range;
   if (first < 1 || last < first || last > std::ssize(numbered)) {
     throw InputError(fmt::format("it has no channel {}; they are numbered from 1 to {}", word, numbered.size()));
   }
@@ -93,8 +86,8 @@ std::string why_left_out(const Channel& channel, const std::string& before, cons
   const std::string column = !channel.name.empty() ? "column " + abridged(channel.name)
                              : before.empty()      ? "a column before the first channel"
                                                    : "a column after " + before;
-  if (channel.kind == ChannelKind::spacer) return "";
-  if (channel.kind == ChannelKind::clock) return column + " holds times or counts";
+  if (channel.kind == ChannelKind::no_samples) return "";
+  if (channel.kind == ChannelKind::times) return column + " holds times or counts";
   if (channel.kind == ChannelKind::labels) return column + " holds dates, words or too few numbers";
   if (choice.keeps_others) return channel.name + " has another sample rate";
   if (!choice.channels.empty()) return "";
@@ -103,21 +96,12 @@ std::string why_left_out(const Channel& channel, const std::string& before, cons
 
 }  // namespace
 
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-  return lower;
-}
-
 std::vector<Channel> with_distinct_names(std::vector<Channel> channels) {
   std::map<std::string, int> uses;
   int number = 0;
   for (Channel& channel : channels) {
-    for (std::string* text : {&channel.name, &channel.unit}) {
-      *text = boost::nowide::utf::convert_string<char>(text->data(), text->data() + text->size());
-      std::ranges::replace_if(
-          *text, [](unsigned char letter) { return letter < ' ' || letter == 0x7F; }, ' ');
-    }
+    channel.name = printable(channel.name);
+    channel.unit = printable(channel.unit);
     if (!has_number(channel)) continue;
     if (++number; channel.name.empty()) channel.name = fmt::format("ch{}", number);
     ++uses[channel.name];
@@ -139,8 +123,8 @@ std::vector<int> choose_channels(std::vector<Channel> channels, const SignalChoi
   for (int place = 0; place < std::ssize(channels); ++place) {
     const Channel& channel = channels[place];
     const bool is_chosen = std::ranges::find(chosen, place) != chosen.end();
-    if (choice.keeps_others && channel.kind <= ChannelKind::clock && channel.rate == channels[chosen[0]].rate) {
-      if (channel.kind == ChannelKind::clock && !is_chosen) signals.clock_rows.push_back(std::ssize(places));
+    if (choice.keeps_others && channel.kind <= ChannelKind::times && channel.rate == channels[chosen[0]].rate) {
+      if (channel.kind == ChannelKind::times && !is_chosen) signals.time_rows.push_back(std::ssize(places));
       places.push_back(place);
     } else if (const std::string reason = why_left_out(channel, before, choice); !is_chosen && !reason.empty()) {
       signals.notes.push_back(reason + ", and is left out");
@@ -163,18 +147,15 @@ void check_size(std::int64_t channels, std::int64_t samples) {
                                count_text(most), counted(channels, "channel")));
 }
 
-void read_frames(std::int64_t channels, std::int64_t samples, const FrameSource& source, const std::vector<int>& chosen,
-                 const SignalChoice& choice, Signals& signals) {
-  check_size(std::ssize(chosen), samples);
-  signals.values.resize(std::ssize(chosen), samples);
-  const bool whole = std::ssize(chosen) == channels && std::ranges::is_sorted(chosen);
-  const std::int64_t block = std::min(samples, (1 << 20) / channels + 1);
-  Eigen::MatrixXd frames(channels, whole ? 0 : block);
-  for (std::int64_t first = 0; first < samples; first += block) {
-    const std::int64_t count = std::min(block, samples - first);
-    source(first, count, whole ? signals.values.col(first).data() : frames.data());
-    if (!whole) signals.values.middleCols(first, count) = frames(chosen, Eigen::seqN(0, count));
-    if (choice.progress) choice.progress(static_cast<double>(first + count) / static_cast<double>(samples));
+void read_blocks(std::int64_t samples, std::int64_t length, const SignalChoice& choice, Signals& signals,
+                 const std::function<void(std::int64_t, SampleBlock&)>& read) {
+  check_size(std::ssize(signals.channels), samples);
+  signals.values.resize(std::ssize(signals.channels), samples);
+  for (std::int64_t first = 0; first < samples; first += length) {
+    if (choice.progress && first % 16'384 < length)
+      choice.progress(static_cast<double>(first) / static_cast<double>(samples));
+    SampleBlock block = signals.values.middleCols(first, std::min(length, samples - first));
+    read(first, block);
   }
 }
 

@@ -12,7 +12,7 @@
 
 namespace icasweep::recordings {
 
-// Aligned text may begin with a 0 and spaces too.
+// Aligned text may begin with a 0 and spaces too, so the length of the header or the dots of the date must fit.
 bool EdfHeader::begins(const std::string& start) {
   if (start.size() < 256) return start.starts_with(bdf_version);
   const EdfHeader header{start};
@@ -71,7 +71,7 @@ std::vector<Channel> EdfHeader::channels() const {
     // The standard asks for ASCII, but many programs write µV in Latin-1.
     if (channel.unit.starts_with('\xB5')) channel.unit.replace(0, 1, "µ");
     if (length == 0 || !std::isfinite(gain_and_offset(signal).second)) channel.kind = ChannelKind::dummy;
-    if (channel.name == "EDF Annotations" || channel.name == "BDF Annotations") channel.kind = ChannelKind::spacer;
+    if (channel.name == "EDF Annotations" || channel.name == "BDF Annotations") channel.kind = ChannelKind::no_samples;
   }
   return found;
 }
@@ -123,30 +123,25 @@ Signals read_edf(const std::filesystem::path& file, const SignalChoice& choice) 
   if (seconds > 0 && std::isfinite(seconds)) signals.sample_rate = channels[places[0]].rate;
   const int width = header.value_bytes();
   const std::int64_t length = (offsets[places[0] + 1] - offsets[places[0]]) / width;
-  check_size(std::ssize(places), records * length);
-  signals.values.resize(std::ssize(places), records * length);
-
-  std::vector<std::pair<double, double>> scales;
-  scales.reserve(places.size());
-  for (const int place : places) {
-    scales.push_back(channels[place].kind == ChannelKind::dummy ? std::pair(1.0, 0.0) : header.gain_and_offset(place));
-  }
-  const auto annotations = std::ranges::find(channels, ChannelKind::spacer, &Channel::kind);
+  std::vector<std::pair<double, double>> scales(places.size());
+  std::ranges::transform(places, scales.begin(), [&](int place) {
+    return channels[place].kind == ChannelKind::dummy ? std::pair(1.0, 0.0) : header.gain_and_offset(place);
+  });
+  const auto annotations = std::ranges::find(channels, ChannelKind::no_samples, &Channel::kind);
   const bool timed = annotations != channels.end() && header.text(EdfHeader::variant).find("DF+D") == 1;
   std::vector<double> onsets;
   std::string record(offsets.back(), '\0');
-  for (std::int64_t index = 0; index < records; ++index) {
+  read_blocks(records * length, length, choice, signals, [&](std::int64_t first, SampleBlock& block) {
     if (!stream.read(record.data(), std::ssize(record)))
-      throw InputError(fmt::format("it cannot be read from record {} on", index + 1));
+      throw InputError(fmt::format("it cannot be read from record {} on", first / length + 1));
     for (std::int64_t i = 0; i < length; ++i) {
       for (std::size_t row = 0; row < places.size(); ++row) {
         const double digital = digital_value(&record[offsets[places[row]] + i * width], width);
-        signals.values(row, index * length + i) = digital * scales[row].first + scales[row].second;
+        block(row, i) = digital * scales[row].first + scales[row].second;
       }
     }
     if (timed) onsets.push_back(std::strtod(&record[offsets[annotations - channels.begin()]], nullptr));
-    if (choice.progress && index % 64 == 0) choice.progress(static_cast<double>(index) / static_cast<double>(records));
-  }
+  });
   note_gaps(onsets, seconds, length, signals);
   return signals;
 }

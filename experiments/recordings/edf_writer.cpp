@@ -39,7 +39,7 @@ std::string bound_text(double value, double direction) {
 double largest_digital(const EdfHeader& header) { return header.value_bytes() == 2 ? 32'767 : 8'388'607; }
 
 // Widens the signal's ranges, unless they hold these values already. Says whether it did.
-bool make_room(EdfHeader& header, int signal, double low, double high) {
+bool widen_range(EdfHeader& header, int signal, double low, double high) {
   const double top = largest_digital(header);
   const auto [gain, offset] = header.gain_and_offset(signal);
   const auto fits = [&, gain = gain, offset = offset](double value) {
@@ -65,12 +65,17 @@ std::vector<std::string> write_records(const ByteSink& write, EdfHeader header, 
                                        const std::vector<int>& places, std::istream* original) {
   const Eigen::MatrixXd& values = signals.values;
   std::vector<std::string> widened;
-  const Eigen::VectorXd low = values.array().isNaN().select(HUGE_VAL, values).rowwise().minCoeff();
-  const Eigen::VectorXd high = values.array().isNaN().select(-HUGE_VAL, values).rowwise().maxCoeff();
+  Eigen::VectorXd low = Eigen::VectorXd::Constant(values.rows(), HUGE_VAL), high = -low;
+  for (const auto& sample : values.colwise()) {
+    for (Eigen::Index row = 0; row < values.rows(); ++row) {
+      low[row] = std::min(low[row], sample[row]);  // both pass over a NaN in second place
+      high[row] = std::max(high[row], sample[row]);
+    }
+  }
   std::vector<std::pair<double, double>> scales;
   for (int row = 0; row < values.rows(); ++row) {
     const bool known = low[row] <= high[row];
-    if (make_room(header, places[row], known ? low[row] : 0, known ? high[row] : 0))
+    if (widen_range(header, places[row], known ? low[row] : 0, known ? high[row] : 0))
       widened.push_back(signals.channels[row]);
     scales.push_back(header.gain_and_offset(places[row]));
   }
@@ -78,16 +83,17 @@ std::vector<std::string> write_records(const ByteSink& write, EdfHeader header, 
   const auto length = std::llround(header.number(EdfHeader::record_samples, places[0]));
   set_field(header, EdfHeader::record_count, 0, std::to_string((values.cols() + length - 1) / length));
   write(header.bytes);
+  const int width = header.value_bytes();
   std::string record(offsets.back(), '\0');
   for (Eigen::Index first = 0; first < values.cols(); first += length) {
     if (original != nullptr) original->read(record.data(), std::ssize(record));
-    for (int row = 0, width = header.value_bytes(); row < values.rows(); ++row) {
-      for (Eigen::Index i = 0; i < length; ++i) {
-        const double value = values(row, std::min(first + i, values.cols() - 1));
-        const double digital = (value - scales[row].second) / scales[row].first;
-        const auto bits = std::isfinite(digital) ? std::lround(digital) : 0;
-        for (int byte = 0; byte < width; ++byte)
-          record[offsets[places[row]] + i * width + byte] = static_cast<char>(bits >> 8 * byte);
+    for (int row = 0; row < values.rows(); ++row) {
+      const auto [gain, offset] = scales[row];
+      char* next = &record[offsets[places[row]]];
+      for (Eigen::Index i = first; i < first + length; ++i) {
+        const double digital = (values(row, std::min(i, values.cols() - 1)) - offset) / gain;
+        const auto bits = std::isfinite(digital) ? static_cast<int>(digital + std::copysign(0.5, digital)) : 0;
+        for (int byte = 0; byte < width; ++byte) *next++ = static_cast<char>(bits >> 8 * byte);
       }
     }
     write(record);
@@ -158,7 +164,7 @@ std::vector<std::string> write_edf(const ByteSink& write, const Signals& signals
     // With the full range on both sides, whole numbers such as triggers stay exact.
     const auto values = signals.values.row(signal).array();
     const double top = largest_digital(header);
-    if (!(values.floor() < values || values.abs() > top).any()) make_room(header, signal, -top - 1, top);
+    if (!(values.floor() < values || values.abs() > top).any()) widen_range(header, signal, -top - 1, top);
   }
   if (const std::int64_t rest = signals.values.cols() % length; rest != 0)
     notes.push_back(fmt::format("the last sample is repeated {}, to fill a record", counted(length - rest, "time")));

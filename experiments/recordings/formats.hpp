@@ -9,14 +9,15 @@ Signals read_text(const std::filesystem::path& file, const SignalChoice& choice)
 Signals read_edf(const std::filesystem::path& file, const SignalChoice& choice);
 Signals read_hdf5(const std::filesystem::path& file, const SignalChoice& choice);
 Signals read_audio(const std::filesystem::path& file, const SignalChoice& choice);
+extern const bool has_audio;  // in this build
 
 // Only the first two kinds have a number for --channels.
 enum class ChannelKind : std::uint8_t {
   data,
-  dummy,   // an EDF signal with no range
-  clock,   // times or counts
-  labels,  // words, dates, or too few numbers
-  spacer,  // holds no samples, and is not worth a note
+  dummy,       // an EDF signal with no range
+  times,       // or counts
+  labels,      // words, dates, or too few numbers
+  no_samples,  // an empty column, or EDF's annotations; not worth a note
 };
 
 struct Channel {
@@ -35,11 +36,9 @@ std::vector<int> choose_channels(std::vector<Channel> channels, const SignalChoi
 // Refuses a recording that is past the limits.
 void check_size(std::int64_t channels, std::int64_t samples);
 
-// Fills signals.values from a source that gives `count` samples of all its channels at a time, interleaved.
-using FrameSource = std::function<void(std::int64_t first, std::int64_t count, double* frames)>;
-void read_frames(std::int64_t channels, std::int64_t samples, const FrameSource& source, const std::vector<int>& chosen,
-                 const SignalChoice& choice, Signals& signals);
-
-std::string lower_case(std::string_view text);
+// Makes room for the samples of the chosen channels, and has `read` fill in `length` of them at a time, in order.
+using SampleBlock = Eigen::MatrixXd::ColsBlockXpr;
+void read_blocks(std::int64_t samples, std::int64_t length, const SignalChoice& choice, Signals& signals,
+                 const std::function<void(std::int64_t first, SampleBlock& block)>& read);
 
 }  // namespace icasweep::recordings

@@ -15,11 +15,11 @@ namespace {
 
 std::string choose_dataset(const LabelledReader& reader, const std::string& wanted) {
   const std::vector<std::string> matrices = reader.numeric_matrices();
-  if (!wanted.empty() && reader.contains(wanted)) return wanted;
+  if (!wanted.empty() && reader.holds_numbers(wanted)) return wanted;
   if (wanted.empty() && matrices.size() == 1) return matrices.front();
   if (matrices.empty()) throw InputError("it holds no two-dimensional dataset of numbers");
   const std::string kind = reader.kind();
-  const std::string fault = !wanted.empty() ? fmt::format("it has no dataset \"{}\"", abridged(wanted))
+  const std::string fault = !wanted.empty() ? fmt::format("it has no dataset \"{}\" of real numbers", abridged(wanted))
                             : kind.empty()  ? "it holds several matrices"
                                             : fmt::format("it is a {} file of icasweep, not a recording", kind);
   throw InputError(fmt::format("{}; choose one of these with --dataset: {}", fault,
@@ -70,26 +70,6 @@ std::optional<double> stored_rate(const LabelledReader& reader, const std::strin
   return std::nullopt;
 }
 
-// Long runs of each channel are read, and then interleaved in pieces that fit the cache.
-void read_channel_rows(const LabelledReader& reader, const std::string& dataset, std::int64_t samples,
-                       const std::vector<int>& chosen, const SignalChoice& choice, Signals& signals) {
-  const std::int64_t channels = std::ssize(chosen);
-  check_size(channels, samples);
-  signals.values.resize(channels, samples);
-  // Each read of a compressed dataset may unpack much more than it asks for.
-  const bool plain = reader.offset<double>(dataset) || reader.offset<float>(dataset);
-  const std::int64_t block = std::min(samples, plain ? 2056 : samples / 8 + 2056);
-  Eigen::MatrixXd runs(block, channels);
-  for (std::int64_t first = 0; first < samples; first += block) {
-    const std::int64_t count = std::min(block, samples - first);
-    for (std::int64_t row = 0; row < channels; ++row) {
-      reader.read(dataset, std::span(runs.col(row).data(), count), chosen[row] * samples + first);
-    }
-    signals.values.middleCols(first, count) = runs.topRows(count).transpose();
-    if (choice.progress) choice.progress(static_cast<double>(first + count) / static_cast<double>(samples));
-  }
-}
-
 }  // namespace
 
 Signals read_hdf5(const std::filesystem::path& file, const SignalChoice& choice) {
@@ -108,15 +88,26 @@ Signals read_hdf5(const std::filesystem::path& file, const SignalChoice& choice)
   Signals signals;
   signals.sample_rate = stored_rate(reader, dataset);
   const std::vector<int> chosen = choose_channels(stored_channels(reader, dataset, channels), choice, signals);
+  Eigen::MatrixXd stored;
   if (shape[0] == channels) {
-    read_channel_rows(reader, dataset, samples, chosen, choice, signals);
+    // Each read of a compressed dataset may unpack much more than it asks for. A plain one is read in pieces that fit
+    // the cache.
+    const bool plain = reader.offset<double>(dataset) || reader.offset<float>(dataset);
+    read_blocks(
+        samples, 2056 + (plain ? 0 : samples / 8), choice, signals, [&](std::int64_t first, SampleBlock& block) {
+          stored.resize(block.cols(), block.rows());
+          for (Eigen::Index row = 0; row < block.rows(); ++row)
+            reader.read(dataset, std::span(stored.col(row).data(), block.cols()), chosen[row] * samples + first);
+          block = stored.transpose();
+        });
   } else {
     signals.notes.push_back(fmt::format("{} is {} × {}, so it is read transposed, with a channel in each column",
                                         dataset, samples, channels));
-    const auto source = [&](std::int64_t first, std::int64_t count, double* frames) {
-      reader.read(dataset, std::span(frames, count * channels), first * channels);
-    };
-    read_frames(channels, samples, source, chosen, choice, signals);
+    read_blocks(samples, (1 << 20) / channels + 1, choice, signals, [&](std::int64_t first, SampleBlock& block) {
+      stored.resize(channels, block.cols());
+      reader.read(dataset, std::span(stored.data(), stored.size()), first * channels);
+      block = stored(chosen, Eigen::indexing::all);
+    });
   }
   unpack(reader, dataset, signals.values);
   return signals;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string.hpp>
 #include <cmath>
 #include <cstring>
 #include <fstream>
@@ -23,33 +24,37 @@ constexpr std::array audio_signatures{"RIFF", "RIFX", "RF64",    "riff",  "fLaC"
 // A file is of this format if it has the signature and one of the endings, where those are given.
 struct ForeignFormat {
   std::string_view name, signature, endings;
-  std::string_view way_in;  // {0} is the file, and {1} the same without its ending
+  std::string advice;  // {0} is the file, and {1} the same without its ending
 };
 
-#define ICASWEEP_BY_MNE(file) "in Python, use icasweep.mne.fit(mne.io.read_raw(\"" file "\"))"
-#define ICASWEEP_AS_ARRAY(call) \
-  "in Python, load the samples with " call ", and use icasweep.ICA().fit_transform(samples)"
-constexpr std::string_view workbook_way = "save the sheet as CSV, or " ICASWEEP_AS_ARRAY("pandas.read_excel(\"{0}\")");
-constexpr ForeignFormat foreign_formats[]{
-    {"an EEGLAB dataset", "MATLAB 5.0 MAT", ".set ", ICASWEEP_BY_MNE("{0}")},
-    {"a MATLAB 5 file", "MATLAB 5.0 MAT", "", "save it with -v7.3, or " ICASWEEP_AS_ARRAY("scipy.io.loadmat(\"{0}\")")},
-    {"a BrainVision file", "Brain Vision Data Exchange", "", ICASWEEP_BY_MNE("{1}.vhdr")},
-    {"a FIF file", "\0\0\0\x64\0\0\0\x1F"sv, "", ICASWEEP_BY_MNE("{0}")},
-    {"a GDF file", "GDF ", ".gdf ", ICASWEEP_BY_MNE("{0}")},
-    {"a NumPy array", "\x93NUMPY", "", ICASWEEP_AS_ARRAY("numpy.load(\"{0}\")")},
-    {"a NumPy archive", "PK\3\4", ".npz ", ICASWEEP_AS_ARRAY("numpy.load(\"{0}\")")},
-    {"a netCDF 3 file", "CDF", ".nc .cdf ", ICASWEEP_AS_ARRAY("xarray.open_dataset(\"{0}\")")},
-    {"a workbook", "PK\3\4", ".xlsx .xlsm .ods ", workbook_way},
-    {"a workbook", "\xD0\xCF\x11\xE0", "", workbook_way},
+std::string by_mne(const std::string& file) {
+  return "in Python, use icasweep.mne.fit(mne.io.read_raw(\"" + file + "\"))";
+}
+std::string by_array(const std::string& loader, const std::string& file = "{0}") {
+  return "in Python, load the samples with " + loader + "(\"" + file +
+         "\"), and use icasweep.ICA().fit_transform(samples)";
+}
+
+const ForeignFormat foreign_formats[]{
+    {"an EEGLAB dataset", "MATLAB 5.0 MAT", ".set ", by_mne("{0}")},
+    {"a MATLAB 5 file", "MATLAB 5.0 MAT", "", "save it with -v7.3, or " + by_array("scipy.io.loadmat")},
+    {"a BrainVision file", "Brain Vision Data Exchange", "", by_mne("{1}.vhdr")},
+    {"a FIF file", "\0\0\0\x64\0\0\0\x1F"sv, "", by_mne("{0}")},
+    {"a GDF file", "GDF ", ".gdf ", by_mne("{0}")},
+    {"a NumPy array", "\x93NUMPY", "", by_array("numpy.load")},
+    {"a NumPy archive", "PK\3\4", ".npz ", by_array("numpy.load")},
+    {"a netCDF 3 file", "CDF", ".nc .cdf ", by_array("xarray.open_dataset")},
+    {"a workbook", "PK\3\4", ".xlsx .xlsm .ods ", "save the sheet as CSV, or " + by_array("pandas.read_excel")},
+    {"a workbook", "\xD0\xCF\x11\xE0", "", "save the sheet as CSV, or " + by_array("pandas.read_excel")},
     {"a zip archive", "PK\3\4", "", "unpack it first"},
     {"a gzip archive", "\x1F\x8B\x08", "", "unpack it first"},
     {"UTF-16 text", "\xFF\xFE", ".csv .tsv .txt ", "save it as UTF-8"},
-    {"an EEGLAB dataset", "", ".fdt ", ICASWEEP_BY_MNE("{1}.set")},
-    {"a BrainVision file", "", ".vhdr .vmrk .eeg ", ICASWEEP_BY_MNE("{1}.vhdr")},
-    {"a WFDB record", "", ".hea .dat ", ICASWEEP_AS_ARRAY("wfdb.rdsamp(\"{1}\")")}};
+    {"an EEGLAB dataset", "", ".fdt ", by_mne("{1}.set")},
+    {"a BrainVision file", "", ".vhdr .vmrk .eeg ", by_mne("{1}.vhdr")},
+    {"a WFDB record", "", ".hea .dat ", by_array("wfdb.rdsamp", "{1}")}};
 
 void refuse_foreign_format(const std::filesystem::path& file, std::string_view start, bool is_text) {
-  const std::string ending = recordings::lower_case(file.extension().string()) + " ";
+  const std::string ending = boost::to_lower_copy(file.extension().string()) + " ";
   const std::string stem = std::filesystem::path(file).replace_extension().string();
   // These two endings are given to tables and to other raw samples too.
   if ((ending == ".dat " && (is_text || !std::filesystem::exists(stem + ".hea"))) || (ending == ".eeg " && is_text))
@@ -58,7 +63,7 @@ void refuse_foreign_format(const std::filesystem::path& file, std::string_view s
     if (!start.starts_with(format.signature)) continue;
     if (!format.endings.empty() && (ending == " " || format.endings.find(ending) == std::string_view::npos)) continue;
     throw InputError(fmt::format("it is {}, which this command does not read; {}", format.name,
-                                 fmt::format(fmt::runtime(format.way_in), file.string(), stem)));
+                                 fmt::format(fmt::runtime(format.advice), file.string(), stem)));
   }
 }
 
@@ -91,7 +96,21 @@ Signals read_any_format(const std::filesystem::path& file, const SignalChoice& c
 }  // namespace
 
 std::string recording_formats() {
-  return has_audio_support() ? "text, HDF5, EDF, BDF, WAV, FLAC" : "text, HDF5, EDF, BDF";
+  return fmt::format("text, HDF5, EDF, BDF{}", recordings::has_audio ? ", WAV, FLAC" : "");
+}
+
+void keep_rows(Eigen::MatrixXd& values, const std::vector<int>& rows) {
+  const Eigen::Index kept = std::ssize(rows), samples = values.cols();
+  if (kept == values.rows() && std::ranges::is_sorted(rows)) return;
+  Eigen::VectorXd sample(kept);
+  for (Eigen::Index i = 0; i < samples; ++i) {
+    for (Eigen::Index row = 0; row < kept; ++row) sample[row] = values(rows[row], i);
+    Eigen::VectorXd::Map(values.data() + i * kept, kept) = sample;
+  }
+  // Eigen keeps the storage when only the shape changes, and shortens a single row in place.
+  values.resize(1, values.size());
+  values.conservativeResize(1, kept * samples);
+  values.resize(kept, samples);
 }
 
 Signals read_signals(const std::filesystem::path& file, const SignalChoice& choice) {

@@ -23,9 +23,9 @@ struct Signals {
   std::optional<double> sample_rate;  // in Hz, if the file gives it
   Eigen::MatrixXd values;             // channels × samples, in the file's own units; finite, or NaN where missing
   std::vector<std::string> notes;     // for the user: what was left out, or read in a way that they may not expect
-  // Unless SignalChoice::keeps_others is set, these are every row, and none.
-  std::vector<int> chosen_rows;  // in the order of the choice
-  std::vector<int> clock_rows;   // times and counts, which may be nameless
+  std::vector<int> chosen_rows;       // in the order of the choice; every row, unless SignalChoice::keeps_others
+  std::vector<int> time_rows;         // the others that hold times or counts, and may be nameless
+  bool from_text = false;             // which is slow to read
 };
 
 struct SignalChoice {
@@ -41,24 +41,13 @@ struct SignalChoice {
   std::function<void(double)> progress{};
 };
 
-// Takes a file's contents, piece by piece.
-using ByteSink = std::function<void(std::string_view)>;
-
-// Those that this build reads, for --version.
+// The formats that this build reads, for --version.
 std::string recording_formats();
 
 // Throws InputError, which names the file, the place and the cause.
 Signals read_signals(const std::filesystem::path& file, const SignalChoice& choice = {});
 
-// Whether this build has libsndfile. The second throws InputError if not, with the way to enable it.
-bool has_audio_support();
-void require_audio_support();
-
-// Writes channels × samples as 32-bit floats, with 0 for a missing value. `software` marks the file as ours.
-void write_wav(const std::filesystem::path& file, const Eigen::MatrixXd& values, double sample_rate,
-               const std::string& software);
-
-// Whether write_wav() made this file with that mark.
-bool is_wav_by(const std::filesystem::path& file, const std::string& software);
+// Keeps these distinct rows, in this order, without a second copy of the samples.
+void keep_rows(Eigen::MatrixXd& values, const std::vector<int>& rows);
 
 }  // namespace icasweep

@@ -72,15 +72,16 @@ void standardise(Signals& signals, const std::filesystem::path& file) {
     return Eigen::ArrayXd(sum / static_cast<double>(signals.values.cols()));
   };
   auto values = signals.values.array();
-  // Measured from one sample and in units of their reach, the values neither lose digits to an offset nor overflow.
+  // Measured from one sample and in units of their largest distance from it, the values neither lose digits to an
+  // offset nor overflow.
   values.colwise() -= values.col(0).eval();
-  const Eigen::ArrayXd reach = values.abs().rowwise().maxCoeff();
-  if (Eigen::Index flat = 0; reach.minCoeff(&flat) == 0) {
+  const Eigen::ArrayXd extent = values.abs().rowwise().maxCoeff();
+  if (Eigen::Index flat = 0; extent.minCoeff(&flat) == 0) {
     throw InputError(
         fmt::format("{}: channel {} is constant, so it cannot be a source; choose the others with channels",
                     file.string(), signals.channels[flat]));
   }
-  values.colwise() /= reach;
+  values.colwise() /= extent;
   values.colwise() -= mean_of([](const auto& sample) { return sample; });
   values.colwise() /= mean_of([](const auto& sample) { return sample.square(); }).sqrt();
 }

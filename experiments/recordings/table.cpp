@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string.hpp>
 #include <charconv>
 #include <cmath>
 #include <set>
@@ -15,7 +16,7 @@
 namespace icasweep::recordings {
 namespace {
 
-// Spreadsheets space their rows with a few rows of empty cells, and pandas writes a gap as many.
+// Fewer rows of empty cells than this are a spreadsheet's spacing. More are missing samples, as pandas writes them.
 constexpr std::int64_t shortest_gap = 8;
 
 // A short cut for the usual line, which holds nothing but finite numbers as C writes them.
@@ -43,7 +44,7 @@ bool is_sample(const Cells& cells, const Table& table) {
 void check_label(std::string_view cell, std::size_t column, ColumnKind kind, std::int64_t line) {
   static const std::set<std::string> summaries{"total", "totals", "sum", "mean", "average", "median"};
   if (kind == ColumnKind::dates ? !is_date(cell) && !cell.empty() && !parse_number(cell, {})
-                                : column == 0 && summaries.contains(lower_case(cell))) {
+                                : column == 0 && summaries.contains(boost::to_lower_copy(std::string(cell)))) {
     refuse_as_no_sample(line, cell);
   }
 }

@@ -8,7 +8,7 @@ namespace icasweep::recordings {
 
 struct TableOptions {
   std::optional<char> decimal_mark{};
-  // A matrix has too few rows to judge by. So its first row is a row even if it is 1,2,3,4, and 1.250 is no thousand.
+  // A matrix has too few rows to judge by, so a first row of 1,2,3,4 is not taken for a header, nor 1.250 for 1250.
   bool is_matrix = false;
   std::function<void()> progress{};  // is called now and then
 };

@@ -2,12 +2,10 @@
 
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
-#include <cctype>
 #include <regex>
 #include <set>
 #include <span>
 
-#include "experiments/recordings/formats.hpp"
 #include "experiments/recordings/table.hpp"
 #include "icasweep/error.hpp"
 
@@ -31,16 +29,12 @@ using Lines = std::span<const Line>;
 
 // Such as "1.5 mV" or "$3": meant as a value, so its column is a faulty channel and not a label.
 bool starts_like_number(std::string_view cell) {
-  const auto is_alphanumeric = [](unsigned char letter) { return std::isalnum(letter) != 0; };
-  const auto first = std::ranges::find_if(cell, is_alphanumeric);
+  const auto first = std::ranges::find_if(cell, boost::is_alnum());
   return first != cell.end() && *first <= '9' && !is_date(cell);
 }
 
 bool is_mostly_digits(std::string_view line) {
-  const auto count = [&](int (*test)(int)) {
-    return std::ranges::count_if(line, [&](unsigned char c) { return test(c); });
-  };
-  return 2 * count(std::isdigit) > count(std::isalpha);
+  return 2 * std::ranges::count_if(line, boost::is_digit()) > std::ranges::count_if(line, boost::is_alpha());
 }
 
 // A quoted name may run over two lines, as a spreadsheet's wrapped header does.
@@ -86,7 +80,8 @@ char find_separator(Lines lines, const TableOptions& options) {
       if (cells.size() > 1 && numbers > 0 && !is_remark(line.text, separator))
         score += static_cast<double>(numbers) / static_cast<double>(numbers + broken);
     }
-    if (score > best_score) std::tie(best, best_score) = std::pair(separator, score);
+    if (score > best_score) best = separator;
+    best_score = std::max(best_score, score);
   }
   return best;
 }
@@ -169,7 +164,7 @@ std::size_t find_first_row(Lines lines, const Table& table, const TableOptions& 
 bool is_unit(const std::string& text) {
   static const std::set<std::string> units{"",   "s",  "sec",  "ms",    "v", "mv", "uv", "µv",
                                            "μv", "nv", "volt", "volts", "g", "pa", "-",  "a.u."};
-  return units.contains(lower_case(text));
+  return units.contains(boost::to_lower_copy(text));
 }
 
 // NumPy writes its header as a remark.
@@ -223,7 +218,7 @@ std::optional<double> stated_rate(Lines above) {
       R"(\b(?:sampl(?:e|ing)[ _]?(?:rate|frequency)|srate|sfreq|fs)[ _(\[]*(k?hz)?[)\]"\s:=,;]+)"
       R"((\d+(?:\.\d+)?) *(?:(k?hz|sps)\b|[\s",;]*$))");
   for (const Line& line : above) {
-    const std::string text = lower_case(line.text.substr(0, 200));
+    const std::string text = boost::to_lower_copy(line.text.substr(0, 200));
     std::smatch match;
     if (!std::regex_search(text, match, statement)) continue;
     const double rate =

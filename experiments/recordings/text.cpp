@@ -21,33 +21,38 @@ using ColumnValues = Eigen::Ref<const Eigen::RowVectorXd, 0, Eigen::InnerStride<
 std::vector<std::string> words_of(const std::string& name) {
   std::vector<std::string> words;
   const auto is_mark = boost::is_any_of(" _-./()[]:");
-  return boost::split(words, boost::trim_copy_if(lower_case(name), is_mark), is_mark, boost::token_compress_on);
+  return boost::split(words, boost::trim_copy_if(boost::to_lower_copy(name), is_mark), is_mark,
+                      boost::token_compress_on);
 }
 
-// Gaps do not count.
+// Missing values are ignored.
 bool never_falls(const ColumnValues& values) {
   return std::is_sorted(values.begin(), values.end()) && values.maxCoeff<Eigen::PropagateNumbers>() > values[0];
 }
 
-// Whether more than this share of the first rises are one step, but for rounding. A wrap counts against it.
+double median_of(std::vector<double> values) {
+  std::ranges::nth_element(values, values.begin() + std::ssize(values) / 2);
+  return values[values.size() / 2];
+}
+
+// Whether more than this share of the first changes are the same rise, but for rounding.
 bool has_constant_step(const ColumnValues& values, double share) {
   std::vector<double> steps;
   for (Eigen::Index i = 1; i < std::min<Eigen::Index>(values.size(), 2048); ++i) {
     if (const double step = values[i] - values[i - 1]; std::abs(step) > 0) steps.push_back(step);
   }
   if (4 * std::ssize(steps) < std::min<Eigen::Index>(values.size(), 2048)) return false;
-  std::ranges::nth_element(steps, steps.begin() + std::ssize(steps) / 2);
-  const double usual = steps[steps.size() / 2];
+  const double usual = median_of(steps);
   const auto regular = std::ranges::count_if(steps, [&](double step) { return std::abs(step - usual) < 0.01 * usual; });
   return static_cast<double>(regular) > share * static_cast<double>(steps.size());
 }
 
-bool is_clock(const std::string& name, const ColumnValues& values, bool comes_first) {
+bool holds_times(const std::string& name, const ColumnValues& values, bool comes_first) {
   static const std::set<std::string> certain{"time", "times", "timestamp", "timestamps", "datetime", "date"};
   static const std::set<std::string> likely{"t",       "s",     "sec", "secs",    "seconds", "ms",     "sample",
                                             "samples", "index", "n",   "elapsed", "epoch",   "millis", "micros"};
-  const std::vector<std::string> words = words_of(name);
   static const std::set<std::string> units{"s", "sec", "secs", "seconds", "ms", "us", "ns", "min", "h", "stamp", "utc"};
+  const std::vector<std::string> words = words_of(name);
   if (certain.contains(words.front()) && (words.size() == 1 || units.contains(words.back()))) return true;
   const bool rises = never_falls(values);
   if (rises && (likely.contains(words[0]) || certain.contains(words[0]) || certain.contains(words.back()))) return true;
@@ -65,9 +70,8 @@ std::optional<double> rate_from_times(const Column& column, const ColumnValues& 
   std::vector<double> rises;
   std::ranges::copy_if(steps, std::back_inserter(rises), [](double step) { return step > 0; });
   if (rises.empty()) return std::nullopt;
-  std::ranges::nth_element(rises, rises.begin() + std::ssize(rises) / 2);
   // Pauses and restarts do not count. Jitter does, since it cancels.
-  const auto is_usual = steps.abs() < 8 * rises[rises.size() / 2];
+  const auto is_usual = steps.abs() < 8 * median_of(rises);
   const double rate = static_cast<double>(is_usual.count()) / is_usual.select(steps, 0).sum();
   if (!(rate > 0 && std::isfinite(rate))) return std::nullopt;
   const bool bare = unit == "t" || unit == "time" || unit == "times";
@@ -97,9 +101,9 @@ ChannelKind kind_of(const Column& column, const ColumnValues& values, bool comes
   if (column.kind == ColumnKind::empty) {
     const Eigen::Index numbers = values.array().isFinite().count();
     if (2 * numbers <= values.size())
-      return column.name.empty() && numbers == 0 ? ChannelKind::spacer : ChannelKind::labels;
+      return column.name.empty() && numbers == 0 ? ChannelKind::no_samples : ChannelKind::labels;
   }
-  return is_clock(column.name, values, comes_first) ? ChannelKind::clock : ChannelKind::data;
+  return holds_times(column.name, values, comes_first) ? ChannelKind::times : ChannelKind::data;
 }
 
 void require_numbers(const Table& table, const std::vector<int>& places, Signals& signals) {
@@ -131,6 +135,7 @@ Signals read_text(const std::filesystem::path& file, const SignalChoice& choice)
   if (table.transposed) transpose(table);
 
   Signals signals;
+  signals.from_text = true;
   signals.notes = table.notes;
   signals.sample_rate = table.sample_rate;
   std::vector<Channel> channels;
@@ -140,14 +145,14 @@ Signals read_text(const std::filesystem::path& file, const SignalChoice& choice)
     const ChannelKind kind = kind_of(column, values, comes_first);
     channels.push_back({column.name, column.unit, kind});
     comes_first = comes_first && kind != ChannelKind::data;
-    if (column.first_bad && (kind == ChannelKind::clock || kind == ChannelKind::spacer))
+    if (column.first_bad && (kind == ChannelKind::times || kind == ChannelKind::no_samples))
       refuse_as_no_sample(column.first_bad->line, column.first_bad->text);
-    if (kind == ChannelKind::clock && !signals.sample_rate) signals.sample_rate = rate_from_times(column, values);
+    if (kind == ChannelKind::times && !signals.sample_rate) signals.sample_rate = rate_from_times(column, values);
   }
   const std::vector<int> places = choose_channels(channels, choice, signals);
   require_numbers(table, places, signals);
-  const bool whole = places.size() == channels.size() && std::ranges::is_sorted(places);
-  signals.values = whole ? std::move(table.values) : table.values(places, Eigen::indexing::all);
+  signals.values = std::move(table.values);
+  keep_rows(signals.values, places);
   return signals;
 }
 

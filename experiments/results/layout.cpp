@@ -72,23 +72,9 @@ void with_values(const Coordinate& coordinate, const Use& use) {
 }
 
 void define_axis(LabelledWriter& file, const Axis& axis) {
-  with_values(axis, [&]<class T>(const std::vector<T>& values) {
-    if constexpr (Element<T>) {
-      file.add_coordinate<T>(axis.name, values);
-    } else {
-      file.add_coordinate(axis.name, values);
-    }
-  });
-  for (const Coordinate& member : axis.members) {
-    with_values(member, [&]<class T>(const std::vector<T>& values) {
-      if constexpr (Element<T>) {
-        file.add_variable<T>(member.name, {axis.name}, Fill::nothing);
-        file.write<T>(member.name, values);
-      } else {
-        file.add_strings(member.name, axis.name, values);
-      }
-    });
-  }
+  with_values(axis, [&](const auto& values) { file.add_coordinate(axis.name, values); });
+  for (const Coordinate& member : axis.members)
+    with_values(member, [&](const auto& values) { file.add_values(member.name, {axis.name}, values); });
 }
 
 void define_coordinates(LabelledWriter& file, const Sweep& sweep) {
@@ -98,7 +84,7 @@ void define_coordinates(LabelledWriter& file, const Sweep& sweep) {
   for (const Trace& trace : sweep.traces()) file.add_index(trace.name + "_trial", trace.trials);
   const TraceOptions& traces = sweep.trace_options();
   if (traces.ici_trials > 0 || traces.unmixing_trials > 0) {
-    file.add_coordinate<std::int64_t>("checkpoint", traces.checkpoints);
+    file.add_coordinate("checkpoint", traces.checkpoints);
     file.set_attribute("checkpoint", "long_name", "updates made");
   }
   if (traces.unmixing_trials > 0 || traces.final_unmixing_trials > 0) {
@@ -190,16 +176,13 @@ void define(LabelledWriter& file, const Sweep& sweep, const Fingerprints& finger
   for (const auto& [name, value] : attributes_of(sweep, fingerprints)) file.set_attribute(whole_file, name, value);
   define_coordinates(file, sweep);
   const std::string members = fmt::format("{}", fmt::join(member_names(sweep), " "));
-  for_each_variable(sweep,
-                    [&]<class T>(T, const std::string& name, const std::string& meaning, const auto& dimensions) {
-                      std::vector<std::string> along;
-                      along.reserve(dimensions.size());
-                      for (const Dimension& dimension : dimensions) along.push_back(dimension.name);
-                      file.add_variable<T>(name, along, Fill::nothing);
-                      file.set_attribute(name, "long_name", meaning);
-                      if (!members.empty())
-                        file.set_attribute(name, "coordinates", members);  // CF's auxiliary coordinates
-                    });
+  const auto add = [&]<class T>(T, const std::string& name, const std::string& meaning, const auto& dimensions) {
+    std::vector<std::string> along(dimensions.size());
+    std::ranges::transform(dimensions, along.begin(), &Dimension::name);
+    file.add_variable<T>(name, along, meaning);
+    if (!members.empty()) file.set_attribute(name, "coordinates", members);  // CF's auxiliary coordinates
+  };
+  for_each_variable(sweep, add);
   std::vector<std::uint8_t> codes(status_names.size());
   std::iota(codes.begin(), codes.end(), 0);
   file.set_attribute(status, "flag_values", codes);

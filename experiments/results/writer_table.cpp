@@ -57,10 +57,8 @@ void define(LabelledWriter& file, const std::vector<WriterRecord>& records) {
   file.add_dimension(character, text_length);
   for_each_column([&]<class Field>(const std::string& name, Field WriterRecord::*field) {
     constexpr bool is_text = std::same_as<Field, std::string>;
-    file.add_variable<Stored<Field>>(name, is_text ? std::vector{writer, character} : std::vector{writer},
-                                     Fill::nothing);
+    file.add_values(name, is_text ? std::vector{writer, character} : std::vector{writer}, column_of(records, field));
     if (is_text) file.set_attribute(name, "_Encoding", "utf-8");  // has xarray join the characters
-    file.write<Stored<Field>>(name, column_of(records, field));
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "experiments/recordings/wav_writer.hpp"
 #include "experiments/separations/separation_file.hpp"
 #include "experiments/separations/source_files.hpp"
 #include "experiments/text/wording.hpp"
@@ -19,40 +20,38 @@ std::vector<std::string> write_cleaned_table(const ByteSink& write, const Signal
   header.back() = '\n';
   write(header);
   write_rows(write, signals.values, separator);
-  if (!signals.sample_rate || !signals.clock_rows.empty()) return {};
+  if (!signals.sample_rate || !signals.time_rows.empty()) return {};
   return {fmt::format("the table does not state its sample rate, {:g} Hz", *signals.sample_rate)};
 }
 
-Signals split_off_clocks(Signals& signals) {
-  Signals clocks;
-  clocks.values = signals.values(signals.clock_rows, Eigen::indexing::all);
+Signals split_off_times(Signals& signals) {
+  Signals times;
+  times.values = signals.values(signals.time_rows, Eigen::indexing::all);
   std::vector<int> kept(signals.channels.size());
   std::iota(kept.begin(), kept.end(), 0);
-  for (auto row = signals.clock_rows.rbegin(); row != signals.clock_rows.rend(); ++row) {
-    clocks.channels.insert(clocks.channels.begin(), signals.channels[*row]);
+  for (auto row = signals.time_rows.rbegin(); row != signals.time_rows.rend(); ++row) {
+    times.channels.insert(times.channels.begin(), signals.channels[*row]);
     for (auto* list : {&signals.channels, &signals.units}) list->erase(list->begin() + *row);
     kept.erase(kept.begin() + *row);
     for (int& chosen : signals.chosen_rows) chosen -= chosen > *row ? 1 : 0;
   }
-  if (!signals.clock_rows.empty()) signals.values = Eigen::MatrixXd(signals.values(kept, Eigen::indexing::all));
-  signals.clock_rows.clear();
-  return clocks;
+  keep_rows(signals.values, kept);
+  signals.time_rows.clear();
+  return times;
 }
 
-void write_cleaned_hdf5(const std::filesystem::path& output, const Signals& signals, const Signals& clocks,
+void write_cleaned_hdf5(const std::filesystem::path& output, const Signals& signals, const Signals& times,
                         const Permissions& permissions) {
   FileKind kind{"cleaned recording", {}, {"signals", "channel", "sample", "unit", "@sample_rate"}};
-  for (std::size_t i = 1; i <= clocks.channels.size(); ++i)
+  for (std::size_t i = 1; i <= times.channels.size(); ++i)
     kind.described.push_back(i == 1 ? "time" : fmt::format("time_{}", i));
   LabelledWriter file(output, kind, permissions);
   file.add_coordinate("channel", signals.channels);
   file.add_dimension("sample", signals.values.cols());
-  file.add_strings("unit", "channel", signals.units);
+  file.add_values("unit", {"channel"}, signals.units);
   add_signals(file, "signals", {"channel", "sample"}, signals.values);
-  for (int i = 0; i < clocks.values.rows(); ++i) {
-    add_signals(file, kind.described[i], {"sample"}, clocks.values.row(i));
-    file.set_attribute(kind.described[i], "long_name", clocks.channels[i]);
-  }
+  for (int i = 0; i < times.values.rows(); ++i)
+    add_signals(file, kind.described[i], {"sample"}, times.values.row(i), times.channels[i]);
   if (signals.sample_rate) file.set_attribute(whole_file, "sample_rate", *signals.sample_rate);
   file.publish();
 }

@@ -1,8 +1,9 @@
+#include "experiments/separations/provenance.hpp"
+
 #include <Eigen/QR>
 #include <algorithm>
 #include <fstream>
 
-#include "experiments/separations/separation_file.hpp"
 #include "experiments/separations/stored_separation.hpp"
 #include "icasweep/error.hpp"
 
@@ -25,10 +26,8 @@ class ChannelSpan {
       if (source.cols() != samples_ || source.rows() != 1) return false;
       sources.col(k) = thinned(source);
     }
-    const auto unless_zero = [](const auto& values) -> Eigen::MatrixXd {
-      return (values.array() == 0).select(NAN, values);
-    };
-    return holds(unless_zero(sources.rowwise().sum()));
+    const Eigen::VectorXd total = sources.rowwise().sum();
+    return holds((total.array() == 0).select(NAN, total));
   }
 
   bool holds_csv(const std::filesystem::path& file) {
@@ -97,18 +96,18 @@ void require_same_recording(const SeparationOutputs& outputs, const std::filesys
   std::vector<std::filesystem::path> in_doubt{outputs.separation, outputs.csv};
   in_doubt.insert(in_doubt.end(), outputs.wavs.begin(), outputs.wavs.end());
   std::erase_if(in_doubt, std::not_fn(holds_data));
-  const auto compare_with = [&](const Eigen::MatrixXd& channels) {
+  const auto compare_with = [&](const Signals& recorded) {
     std::optional<ChannelSpan> span;
     std::erase_if(in_doubt, [&](const std::filesystem::path& file) {
-      if (file == outputs.separation) return StoredSeparation(file).separates(channels);
-      if (!span) span.emplace(channels);
+      if (file == outputs.separation) return StoredSeparation(file).separates(recorded);
+      if (!span) span.emplace(recorded.values);
       return file == outputs.csv ? span->holds_csv(file) : span->holds_wavs({&file, 1});
     });
     const auto wavs = std::ranges::find_first_of(in_doubt, outputs.wavs);
     if (wavs != in_doubt.end() && span && span->holds_wavs({wavs, in_doubt.end()}))
       in_doubt.erase(wavs, in_doubt.end());
   };
-  compare_with(signals.values);
+  compare_with(signals);
 
   // An earlier run may have chosen other channels: those that its separation names, or some of the usual ones.
   std::vector<std::vector<std::string>> other_choices(choice.channels.empty() ? 0 : 1);
@@ -118,7 +117,7 @@ void require_same_recording(const SeparationOutputs& outputs, const std::filesys
     if (in_doubt.empty() || channels == signals.channels) continue;
     choice.channels = channels;
     try {
-      compare_with(read_signals(recording, choice).values);
+      compare_with(read_signals(recording, choice));
     } catch (const InputError&) {  // the recording has no such channels
     }
   }

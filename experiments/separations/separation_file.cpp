@@ -6,27 +6,15 @@
 #include <numeric>
 
 #include "experiments/build_info.hpp"
-#include "experiments/sweep/node.hpp"
+#include "experiments/text/wording.hpp"
 
 namespace icasweep {
 namespace {
 
-// xarray cannot open a file whose text is not UTF-8.
-std::string as_utf8(const std::string& text) { return as_valid_json(text).get<std::string>(); }
-
 void add_array(LabelledWriter& file, const std::string& name, const std::vector<std::string>& dimensions,
                const Eigen::MatrixXd& values, const std::string& meaning) {
   const Eigen::MatrixXd by_rows = values.transpose();
-  file.add_variable<double>(name, dimensions, Fill::nothing);
-  file.write<double>(name, std::span(by_rows.data(), by_rows.size()));
-  file.set_attribute(name, "long_name", meaning);
-}
-
-void add_flags(LabelledWriter& file, const std::string& name, const std::string& dimension,
-               const std::vector<std::uint8_t>& values, const std::string& meaning) {
-  file.add_variable<std::uint8_t>(name, {dimension}, Fill::nothing);
-  file.write<std::uint8_t>(name, values);
-  file.set_attribute(name, "long_name", meaning);
+  file.add_values(name, dimensions, std::vector(by_rows.data(), by_rows.data() + by_rows.size()), meaning);
 }
 
 void add_history(LabelledWriter& file, const std::vector<Checkpoint>& history) {
@@ -49,19 +37,17 @@ void add_instantaneous(LabelledWriter& file, const SeparatedSignals& result, con
   add_array(file, "sign", {"component"}, result.sign, "of the extended score y + sign * tanh(y)");
   add_array(file, "kappa", {"component"}, result.kappa, "E f'(y) E y^2 - E f(y) y");
   const std::vector<std::uint8_t> suits(result.score_suits.begin(), result.score_suits.end());
-  add_flags(file, "score_suits", "component", suits, "0 if the score does not suit it, so that it may still be mixed");
-  add_flags(file, "stable", "component", suits, "another name for score_suits; it says nothing of reproducibility");
-  if (!agreement.empty()) {
-    add_array(file, "agreement", {"component"}, Eigen::VectorXd::Map(agreement.data(), std::ssize(agreement)),
-              "near 1 if every restart finds it");
-  }
+  file.add_values("score_suits", {"component"}, suits,
+                  "0 if the score does not suit it, so that it may still be mixed");
+  file.add_values("stable", {"component"}, suits, "another name for score_suits; it says nothing of reproducibility");
+  if (!agreement.empty()) file.add_values("agreement", {"component"}, agreement, "near 1 if every restart finds it");
   add_history(file, result.effort.history);
 }
 
 void add_room(LabelledWriter& file, const RoomUnmixing& room, double sample_rate, const std::string& reference) {
   const Eigen::Index d = std::ssize(room.component_of), bins = std::ssize(room.unmixing);
   const Eigen::VectorXd frequencies = Eigen::VectorXd::LinSpaced(bins, 0, sample_rate / 2);
-  file.add_coordinate<double>("frequency", std::span(frequencies.data(), bins));
+  file.add_coordinate("frequency", std::vector<double>(frequencies.begin(), frequencies.end()));
   file.add_index("output", d);
   Eigen::MatrixXcd stacked(bins * d, d);
   for (Eigen::Index bin = 0; bin < bins; ++bin) stacked.middleRows(bin * d, d) = room.unmixing[bin];
@@ -77,13 +63,13 @@ void add_room(LabelledWriter& file, const RoomUnmixing& room, double sample_rate
 void add_attributes(LabelledWriter& file, const SeparatedSignals& result, const SeparationOptions& options,
                     const SeparationRecord& record) {
   const auto lines = [](const std::vector<std::string>& texts) {
-    return as_utf8(fmt::format("{}", fmt::join(texts, "\n")));
+    return valid_utf8(fmt::format("{}", fmt::join(texts, "\n")));
   };
   const std::initializer_list<std::pair<const char*, Attribute>> attributes{
       {"format_version", result.room ? separation_format_version : 1},
       {"model", std::string(model_names[result.room ? 1 : 0])},
       {"build", build_description()},
-      {"recording", as_utf8(record.recording.filename().string())},
+      {"recording", valid_utf8(record.recording.filename().string())},
       {"parameters", record.parameters_json},
       {"seed", options.seed},
       {"tolerance", options.tolerance},
@@ -104,7 +90,7 @@ void add_attributes(LabelledWriter& file, const SeparatedSignals& result, const 
       {"recording_dataset", record.choice.dataset},
       {"recording_decimal", record.choice.decimal_mark ? std::string{*record.choice.decimal_mark} : ""}};
   for (const auto& [name, text] : origin) {
-    if (!text.empty()) file.set_attribute(whole_file, name, as_utf8(text));
+    if (!text.empty()) file.set_attribute(whole_file, name, valid_utf8(text));
   }
 }
 
@@ -112,8 +98,8 @@ void add_attributes(LabelledWriter& file, const SeparatedSignals& result, const 
 
 // In memory a sample's values lie together, and in the file a signal's.
 void add_signals(LabelledWriter& file, const std::string& name, const std::vector<std::string>& dimensions,
-                 const Eigen::MatrixXd& signals) {
-  file.add_variable<double>(name, dimensions, Fill::nothing);
+                 const Eigen::MatrixXd& signals, const std::string& long_name) {
+  file.add_variable<double>(name, dimensions, long_name);
   const Eigen::Index samples = signals.cols();
   // HDF5 sends shorter writes through a buffer of its own. The odd length keeps the runs out of one cache set.
   const Eigen::Index block = std::min<Eigen::Index>(samples, 16'392);
@@ -135,19 +121,14 @@ void write_separation(LabelledWriter& file, const SeparatedSignals& result, cons
                       const SeparationRecord& record) {
   std::vector<std::int64_t> numbers(result.sources.rows());
   std::iota(numbers.begin(), numbers.end(), 1);
-  std::vector<std::string> channels = record.channels;
-  std::ranges::transform(channels, channels.begin(), as_utf8);
-  file.add_coordinate<std::int64_t>("component", numbers);
-  file.add_coordinate("channel", channels);
+  file.add_coordinate("component", numbers);
+  file.add_coordinate("channel", record.channels);
   file.add_dimension("sample", result.sources.cols());
-  file.add_strings("unit", "channel", record.units.empty() ? std::vector<std::string>(channels.size()) : record.units);
-  file.set_attribute("unit", "long_name",
-                     std::string("of the channel, and so of its mean and mixing; empty if unknown"));
+  file.add_values("unit", {"channel"}, record.units);
+  file.set_attribute("unit", "long_name", "of the channel, and so of its mean and mixing; empty if unknown");
 
-  add_signals(file, "sources", {"component", "sample"}, result.sources);
-  file.set_attribute("sources", "long_name",
-                     std::string(result.room ? "as the reference channel hears them"
-                                             : "unmixing @ (recording - mean), with variance 1"));
+  add_signals(file, "sources", {"component", "sample"}, result.sources,
+              result.room ? "as the reference channel hears them" : "unmixing @ (recording - mean), with variance 1");
   Eigen::VectorXd mean = result.whitening.mean;
   mean(result.treatment.missing_channels).setConstant(NAN);
   add_array(file, "mean", {"channel"}, mean, "mean of the channel");
@@ -156,9 +137,9 @@ void write_separation(LabelledWriter& file, const SeparatedSignals& result, cons
   add_array(file, "kurtosis", {"component"}, result.kurtosis, "excess kurtosis");
   std::vector<std::uint8_t> reasons(result.treatment.omissions.size());
   std::ranges::transform(result.treatment.omissions, reasons.begin(), [](Omission why) { return std::uint8_t(why); });
-  add_flags(file, "left_out", "sample", reasons, "0 if not; else 1 missing, 2 flat, 3 clipped, 4 outlier");
+  file.add_values("left_out", {"sample"}, reasons, "0 if not; else 1 missing, 2 flat, 3 clipped, 4 outlier");
   if (result.room) {
-    add_room(file, *result.room, record.sample_rate.value_or(1), channels[result.room->reference]);
+    add_room(file, *result.room, record.sample_rate.value_or(1), record.channels[result.room->reference]);
   } else {
     add_instantaneous(file, result, record.findings.agreement);
   }

@@ -38,30 +38,18 @@ struct SeparationRecord {
   std::optional<double> sample_rate;
   std::string parameters_json;
   SeparationFindings findings;
-  std::vector<std::string> units{};  // one for each channel, or none
+  std::vector<std::string> units;  // one for each channel
   // For reading the recording again: the way to it from the separation's folder, and its dataset and decimal mark.
-  std::filesystem::path recording_path{};
-  SignalChoice choice{};
+  std::filesystem::path recording_path;
+  SignalChoice choice;
 };
 
 // Adds a variable that holds signals × samples.
 void add_signals(LabelledWriter& file, const std::string& name, const std::vector<std::string>& dimensions,
-                 const Eigen::MatrixXd& signals);
+                 const Eigen::MatrixXd& signals, const std::string& long_name = "");
 
 // Leaves the file to be published.
 void write_separation(LabelledWriter& file, const SeparatedSignals& result, const SeparationOptions& options,
                       const SeparationRecord& record);
-
-// The files that `separate` would replace or remove. A path may be empty, or name no file.
-struct SeparationOutputs {
-  std::filesystem::path separation;
-  std::filesystem::path csv;
-  std::vector<std::filesystem::path> wavs;
-};
-
-// Throws InputError unless the sources in each file were made from this recording, with whatever options. Their numbers
-// decide, since a table has no place for a label, and since names are used again. `signals` were read with `choice`.
-void require_same_recording(const SeparationOutputs& outputs, const std::filesystem::path& recording,
-                            SignalChoice choice, const Signals& signals);
 
 }  // namespace icasweep

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <fstream>
 
-#include "experiments/recordings/signals.hpp"
+#include "experiments/recordings/wav_writer.hpp"
 #include "icasweep/error.hpp"
 #include "icasweep/limits.hpp"
 

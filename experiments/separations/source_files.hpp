@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "experiments/recordings/signals.hpp"
+#include "experiments/recordings/edf_writer.hpp"
 #include "experiments/storage/text_output.hpp"
 
 // The sources, for programs that do not read HDF5.
@@ -28,8 +28,7 @@ class WavFolder {
   // Those that publish() may replace or remove.
   std::vector<std::filesystem::path> files() const;
 
-  // Each is scaled to a peak just below full scale, unless they are to keep their sum. Then they are only kept within
-  // it.
+  // Each is scaled to a peak of 0.99. With `keeps_sum` they share one gain, which is 1 unless that would clip.
   void write(const Eigen::MatrixXd& sources, double sample_rate, bool keeps_sum);
   // Earlier sources with higher numbers are removed.
   void publish();

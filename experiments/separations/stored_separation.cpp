@@ -66,6 +66,13 @@ Eigen::RowVectorXd StoredSeparation::source(int component) const {
   return values;
 }
 
+Eigen::MatrixXd StoredSeparation::sources(std::int64_t first, std::int64_t count) const {
+  Eigen::MatrixXd columns(count, components);
+  for (int k = 0; k < components; ++k)
+    file.read<double>("sources", std::span(columns.col(k).data(), count), k * samples + first);
+  return columns.transpose();
+}
+
 std::vector<Omission> StoredSeparation::omissions() const {
   std::vector<Omission> reasons(samples);
   if (file.contains("left_out"))
@@ -78,41 +85,51 @@ int StoredSeparation::reference() const {
 }
 
 // A room's sources sum to its reference. Otherwise the unmixing must make the first source.
-bool StoredSeparation::separates(const Eigen::MatrixXd& recorded) const {
-  if (recorded.rows() != std::ssize(channels) || recorded.cols() != samples) return false;
+bool StoredSeparation::separates(const Signals& recorded) const {
+  const std::vector<int>& rows = recorded.chosen_rows;
+  if (rows.size() != channels.size() || recorded.values.cols() != samples) return false;
   Eigen::RowVectorXd expected = source(0);
-  Eigen::ArrayXd weights = Eigen::ArrayXd::Zero(recorded.rows()), centre = weights;
+  Eigen::ArrayXd weights = Eigen::ArrayXd::Zero(recorded.values.rows()), centre = weights;
   if (is_room()) {
     for (int k = 1; k < components; ++k) expected += source(k);
-    weights[reference()] = 1;
+    weights[rows[reference()]] = 1;
   } else {
-    weights = unmixing().row(0), centre = mean();
+    weights(rows) = unmixing().row(0).transpose().array();
+    centre(rows) = mean().array();
   }
   const double tolerance = 1e-5 * (is_room() ? expected.cwiseAbs().maxCoeff<Eigen::PropagateNumbers>() : 1);
   for (Eigen::Index i = 0; i < samples; ++i) {
     // A channel with no weight may be missing, and an outlier's rounding grows with it.
-    const auto terms = (weights == 0).select(0, weights * (recorded.col(i).array() - centre));
+    const auto terms = (weights == 0).select(0, weights * (recorded.values.col(i).array() - centre));
     const double error = std::abs(expected[i] - terms.sum());
     if (!std::isnan(expected[i]) && !(error < tolerance || error < 1e-12 * terms.abs().sum())) return false;
   }
   return !expected.array().isNaN().all();
 }
 
-Eigen::MatrixXd StoredSeparation::without(const std::set<int>& removed, Eigen::MatrixXd recorded) const {
+void StoredSeparation::remove(const std::set<int>& removed, Signals& recorded) const {
+  using Eigen::indexing::all;
   SeparatedSignals part;
   part.treatment.omissions = omissions();
   if (is_room()) {
     part.room = stored_room(*this);
     part.whitening.mean = mean();
     part.sources.resize(components, 0);
-    return without_components(part, std::move(recorded), removed);
+    auto microphones = recorded.values(recorded.chosen_rows, all);
+    microphones = without_components(part, microphones, removed);
+    return;
   }
-  std::set<int> rows;
-  part.sources.resize(std::ssize(removed), samples);
-  for (const int component : removed)
-    part.sources.row(*rows.insert(static_cast<int>(rows.size())).first) = source(component);
-  part.mixing = mixing()(Eigen::indexing::all, std::vector(removed.begin(), removed.end()));
-  return without_components(part, std::move(recorded), rows);
+  // A separation of only those components, in which the rows that were not chosen have no share of them.
+  const std::vector<int> listed(removed.begin(), removed.end());
+  std::set<int> renumbered;
+  part.sources.resize(std::ssize(listed), samples);
+  for (int k = 0; k < std::ssize(listed); ++k) {
+    part.sources.row(k) = source(listed[k]);
+    renumbered.insert(k);
+  }
+  part.mixing.setZero(recorded.values.rows(), std::ssize(listed));
+  part.mixing(recorded.chosen_rows, all) = mixing()(all, listed);
+  recorded.values = without_components(part, std::move(recorded.values), renumbered);
 }
 
 }  // namespace icasweep

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <set>
 
+#include "experiments/recordings/signals.hpp"
 #include "experiments/storage/labelled_file.hpp"
 #include "icasweep/separate.hpp"
 
@@ -18,14 +19,15 @@ struct StoredSeparation {
   Eigen::VectorXd mean() const;
   Eigen::MatrixXd unmixing() const;
   Eigen::MatrixXd mixing() const;
-  Eigen::RowVectorXd source(int component) const;  // from 0
+  Eigen::RowVectorXd source(int component) const;                         // from 0
+  Eigen::MatrixXd sources(std::int64_t first, std::int64_t count) const;  // of those samples
   std::vector<Omission> omissions() const;
   int reference() const;  // of a room
 
-  // Whether its sources were made of these channels × samples.
-  bool separates(const Eigen::MatrixXd& recorded) const;
-  // Those, less these components. No other component's source is read.
-  Eigen::MatrixXd without(const std::set<int>& removed, Eigen::MatrixXd recorded) const;
+  // Whether its sources were made of the chosen rows.
+  bool separates(const Signals& recorded) const;
+  // Takes these components out of those rows. No other component's source is read.
+  void remove(const std::set<int>& removed, Signals& recorded) const;
 
   LabelledReader file;
   std::vector<std::string> channels;

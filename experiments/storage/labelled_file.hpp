@@ -25,14 +25,8 @@ using Attribute = std::variant<std::string, std::int64_t, std::uint64_t, double,
 // In place of a variable's name, for the attributes of the file itself.
 inline const std::string whole_file = "/";
 
-// HDF5 1.10 crashes in that handler once a close has failed. Call this first, and only in a process of our own.
+// HDF5 1.10 crashes in its exit handler once a close has failed. Call this first, and only in a process of our own.
 void skip_hdf5_exit_handler();
-
-// What a new variable holds until it is written.
-enum class Fill : std::uint8_t {
-  blank,    // NaN, or 0 for integers
-  nothing,  // saves a pass over the disk; the caller writes every element
-};
 
 // What a command writes in its files, so that a user's additions can be told from it.
 struct FileKind {
@@ -45,11 +39,12 @@ struct FileKind {
 //
 //   LabelledWriter file("trial.h5", replay_kind, permissions);
 //   file.add_index("iteration", 101);
-//   file.add_variable<double>("ici", {"iteration"});
-//   file.write<double>("ici", values);
+//   file.add_values("ici", {"iteration"}, values, "inter-channel interference");
 //   file.publish();
 class LabelledWriter {
  public:
+  using Dimensions = std::vector<std::string>;
+
   // An existing file is replaced only if it is of the same kind, with nothing added.
   LabelledWriter(const std::filesystem::path& file, const FileKind& kind, const Permissions& permissions = {});
   // For a caller that has its own rule for what may be replaced.
@@ -60,16 +55,23 @@ class LabelledWriter {
   void add_dimension(const std::string& name, std::int64_t size);
   void add_index(const std::string& name, std::int64_t size);
   template <Element T>
-  void add_coordinate(const std::string& name, std::span<const T> values);
+  void add_coordinate(const std::string& name, const std::vector<T>& values);
   void add_coordinate(const std::string& name, const std::vector<std::string>& labels);
 
-  // Contiguous and allocated at once. A name such as "group/name" puts it in a group.
+  // Contiguous, and allocated but not filled: the caller writes it. A name such as "group/name" puts it in a group.
   template <Element T>
-  void add_variable(const std::string& name, const std::vector<std::string>& dimensions, Fill fill = Fill::blank);
-  void add_strings(const std::string& name, const std::string& dimension, const std::vector<std::string>& values);
-
+  void add_variable(const std::string& name, const Dimensions& dimensions, const std::string& long_name = "");
   template <Element T>
   void write(const std::string& variable, std::span<const T> slab, std::int64_t first = 0);
+
+  // Adds a variable and writes it whole.
+  template <Element T>
+  void add_values(const std::string& name, const Dimensions& dimensions, const std::vector<T>& values,
+                  const std::string& long_name = "") {
+    add_variable<T>(name, dimensions, long_name);
+    write<T>(name, values);
+  }
+  void add_values(const std::string& name, const Dimensions& dimensions, const std::vector<std::string>& values);
 
   void set_attribute(const std::string& variable, const std::string& name, const Attribute& value);
 
@@ -97,6 +99,7 @@ class LabelledReader {
   // The paths of all two-dimensional datasets of numbers, in whatever group.
   std::vector<std::string> numeric_matrices() const;
   bool contains(const std::string& variable) const;
+  bool holds_numbers(const std::string& variable) const;
   std::vector<std::int64_t> shape(const std::string& variable) const;
 
   // Numbers are converted to T.

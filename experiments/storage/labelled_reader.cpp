@@ -82,7 +82,15 @@ std::vector<std::string> link_paths(hid_t file, bool with_soft_links) {
   return search.first;
 }
 
-// Without those by which HDF5, netCDF and LabelledWriter keep their books.
+// The number of dimensions, if the object is a dataset of numbers.
+std::optional<std::size_t> numeric_rank(hid_t file, const std::string& path) {
+  const Handle object(H5Oopen(file, path.c_str(), H5P_DEFAULT));
+  if (H5Iget_type(object) != H5I_DATASET) return std::nullopt;
+  const H5T_class_t type = H5Tget_class(Handle(H5Dget_type(object)));
+  return type == H5T_INTEGER || type == H5T_FLOAT ? std::optional(hdf5::shape_of(object).size()) : std::nullopt;
+}
+
+// Without those that HDF5, netCDF and LabelledWriter add for their own use.
 std::vector<std::string> attribute_names(hid_t file, const std::string& owner) {
   std::set<std::string> found;
   const auto collect = [](hid_t, const char* name, const H5A_info_t*, void* list) -> herr_t {
@@ -162,21 +170,22 @@ struct LabelledReader::File {
 
   Variable& variable(const std::string& name) {
     if (const auto found = variables.find(name); found != variables.end()) return found->second;
-    return variables[name] = attempt(name, [&] {
-             // h5repack makes chunks of many megabytes. One that does not fit the cache is unpacked for every read.
-             const Handle access(H5Pcreate(H5P_DATASET_ACCESS));
-             check(H5Pset_chunk_cache(access, 10'007, 64 << 20, H5D_CHUNK_CACHE_W0_DEFAULT));
-             Variable opened;
-             opened.dataset = Handle(H5Dopen2(handle, name.c_str(), access));
-             opened.type = Handle(H5Dget_type(opened.dataset));
-             opened.shape = hdf5::shape_of(opened.dataset);
-             opened.size = std::accumulate(opened.shape.begin(), opened.shape.end(), hsize_t{1}, std::multiplies());
-             // Any link on the way may lead to another file, where an offset means nothing to us.
-             if (file_name_of(opened.dataset) == file_name_of(handle) && H5Dget_storage_size(opened.dataset) > 0) {
-               opened.offset = H5Dget_offset(opened.dataset);
-             }
-             return opened;
-           });
+    return variables[name] = attempt(name, [&] { return open_variable(name); });
+  }
+
+  Variable open_variable(const std::string& name) const {
+    // h5repack makes chunks of many megabytes. One that does not fit the cache is unpacked for every read.
+    const Handle access(H5Pcreate(H5P_DATASET_ACCESS));
+    check(H5Pset_chunk_cache(access, 10'007, 64 << 20, H5D_CHUNK_CACHE_W0_DEFAULT));
+    Variable opened;
+    opened.dataset = Handle(H5Dopen2(handle, name.c_str(), access));
+    opened.type = Handle(H5Dget_type(opened.dataset));
+    opened.shape = hdf5::shape_of(opened.dataset);
+    opened.size = std::accumulate(opened.shape.begin(), opened.shape.end(), hsize_t{1}, std::multiplies());
+    // Any link on the way may lead to another file, where an offset means nothing to us.
+    if (file_name_of(opened.dataset) == file_name_of(handle) && H5Dget_storage_size(opened.dataset) > 0)
+      opened.offset = H5Dget_offset(opened.dataset);
+    return opened;
   }
 
   // The attribute, if it exists and holds one value.
@@ -213,17 +222,15 @@ std::vector<std::string> LabelledReader::additions(const FileKind& kind) const {
 }
 
 std::vector<std::string> LabelledReader::numeric_matrices() const {
-  std::vector<std::string> found;
-  file_->attempt("its contents", [&] {
-    found = link_paths(file_->handle, false);
-    std::erase_if(found, [&](const std::string& name) {
-      const Handle object(H5Oopen(file_->handle, name.c_str(), H5P_DEFAULT));
-      if (H5Iget_type(object) != H5I_DATASET || hdf5::shape_of(object).size() != 2) return true;
-      const H5T_class_t type = H5Tget_class(Handle(H5Dget_type(object)));
-      return type != H5T_INTEGER && type != H5T_FLOAT;
-    });
+  return file_->attempt("its contents", [&] {
+    std::vector<std::string> found = link_paths(file_->handle, false);
+    std::erase_if(found, [&](const std::string& path) { return numeric_rank(file_->handle, path) != 2U; });
+    return found;
   });
-  return found;
+}
+
+bool LabelledReader::holds_numbers(const std::string& variable) const {
+  return contains(variable) && file_->attempt(variable, [&] { return numeric_rank(file_->handle, variable); });
 }
 
 bool LabelledReader::contains(const std::string& variable) const {

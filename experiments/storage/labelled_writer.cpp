@@ -29,10 +29,10 @@ Handle creation_properties(hid_t kind) {
 }
 
 template <Element T>
-Handle storage_properties(Fill fill) {
+Handle storage_properties() {
   Handle properties = creation_properties(H5P_DATASET_CREATE);
   check(H5Pset_alloc_time(properties, H5D_ALLOC_TIME_EARLY));
-  check(H5Pset_fill_time(properties, fill == Fill::blank ? H5D_FILL_TIME_ALLOC : H5D_FILL_TIME_NEVER));
+  check(H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER));
   if constexpr (std::floating_point<T>) {
     const T blank = std::numeric_limits<T>::quiet_NaN();
     check(H5Pset_fill_value(properties, hdf5::native_type<T>(), &blank));
@@ -100,14 +100,11 @@ struct LabelledWriter::File {
     return (variables[name] = {std::move(dataset), shape}).dataset;
   }
 
-  hid_t create_scale(const std::string& name, hid_t type, hsize_t size, hid_t properties, const std::string& label) {
-    const hid_t scale = create(name, type, {size}, properties);
-    check(H5DSset_scale(scale, label.c_str()));
-    return scale;
+  void create_scale(const std::string& name, hid_t type, hsize_t size, hid_t properties, const std::string& label) {
+    check(H5DSset_scale(create(name, type, {size}, properties), label.c_str()));
   }
 
-  hid_t create_along(const std::string& name, hid_t type, const std::vector<std::string>& dimensions,
-                     hid_t properties) {
+  void create_along(const std::string& name, hid_t type, const Dimensions& dimensions, hid_t properties) {
     std::vector<hsize_t> shape;
     shape.reserve(dimensions.size());
     for (const std::string& dimension : dimensions) shape.push_back(variables.at(dimension).shape.at(0));
@@ -115,7 +112,6 @@ struct LabelledWriter::File {
     for (unsigned axis = 0; axis < dimensions.size(); ++axis) {
       check(H5DSattach_scale(dataset, variables.at(dimensions[axis]).dataset, axis));
     }
-    return dataset;
   }
 
   void write_strings(const std::string& name, const std::vector<std::string>& values) {
@@ -154,9 +150,7 @@ void LabelledWriter::add_dimension(const std::string& name, std::int64_t size) {
 }
 
 void LabelledWriter::add_index(const std::string& name, std::int64_t size) {
-  file_->attempt([&] {
-    file_->create_scale(name, H5T_NATIVE_INT64, size, storage_properties<std::int64_t>(Fill::nothing), name);
-  });
+  file_->attempt([&] { file_->create_scale(name, H5T_NATIVE_INT64, size, storage_properties<std::int64_t>(), name); });
   constexpr std::int64_t slab_length = 1 << 17;
   std::vector<std::int64_t> slab;
   for (std::int64_t first = 0; first < size; first += slab_length) {
@@ -167,11 +161,10 @@ void LabelledWriter::add_index(const std::string& name, std::int64_t size) {
 }
 
 template <Element T>
-void LabelledWriter::add_coordinate(const std::string& name, std::span<const T> values) {
-  file_->attempt([&] {
-    file_->create_scale(name, hdf5::native_type<T>(), values.size(), storage_properties<T>(Fill::nothing), name);
-  });
-  write(name, values);
+void LabelledWriter::add_coordinate(const std::string& name, const std::vector<T>& values) {
+  file_->attempt(
+      [&] { file_->create_scale(name, hdf5::native_type<T>(), values.size(), storage_properties<T>(), name); });
+  write<T>(name, values);
 }
 
 void LabelledWriter::add_coordinate(const std::string& name, const std::vector<std::string>& labels) {
@@ -182,14 +175,15 @@ void LabelledWriter::add_coordinate(const std::string& name, const std::vector<s
 }
 
 template <Element T>
-void LabelledWriter::add_variable(const std::string& name, const std::vector<std::string>& dimensions, Fill fill) {
-  file_->attempt([&] { file_->create_along(name, hdf5::native_type<T>(), dimensions, storage_properties<T>(fill)); });
+void LabelledWriter::add_variable(const std::string& name, const Dimensions& dimensions, const std::string& long_name) {
+  file_->attempt([&] { file_->create_along(name, hdf5::native_type<T>(), dimensions, storage_properties<T>()); });
+  if (!long_name.empty()) set_attribute(name, "long_name", long_name);
 }
 
-void LabelledWriter::add_strings(const std::string& name, const std::string& dimension,
-                                 const std::vector<std::string>& values) {
+void LabelledWriter::add_values(const std::string& name, const Dimensions& dimensions,
+                                const std::vector<std::string>& values) {
   file_->attempt([&] {
-    file_->create_along(name, hdf5::text_type(), {dimension}, creation_properties(H5P_DATASET_CREATE));
+    file_->create_along(name, hdf5::text_type(), dimensions, creation_properties(H5P_DATASET_CREATE));
     file_->write_strings(name, values);
   });
 }
@@ -232,8 +226,8 @@ void LabelledWriter::publish() {
 }
 
 #define ICASWEEP_INSTANTIATE_WRITER(T)                                                                      \
-  template void LabelledWriter::add_coordinate(const std::string&, std::span<const T>);                     \
-  template void LabelledWriter::add_variable<T>(const std::string&, const std::vector<std::string>&, Fill); \
+  template void LabelledWriter::add_coordinate(const std::string&, const std::vector<T>&);                  \
+  template void LabelledWriter::add_variable<T>(const std::string&, const Dimensions&, const std::string&); \
   template void LabelledWriter::write(const std::string&, std::span<const T>, std::int64_t);
 ICASWEEP_INSTANTIATE_WRITER(char)
 ICASWEEP_INSTANTIATE_WRITER(std::uint8_t)

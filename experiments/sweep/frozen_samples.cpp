@@ -24,11 +24,8 @@ void write(const std::filesystem::path& folder, const Dataset& dataset, const Pe
   LabelledWriter file(path, {"samples"}, permissions);
   file.add_dimension(dimensions[0], samples.count);
   file.add_dimension(dimensions[1], samples.dimension);
-  file.add_variable<float>(variable, dimensions, Fill::nothing);
-  file.write<float>(variable, samples.values);
-  file.set_attribute(
-      variable, "long_name",
-      dataset.observed() ? "whitened observations, the held-out ones last" : "sources, of unit variance");
+  file.add_values(variable, dimensions, samples.values,
+                  dataset.observed() ? "whitened observations, the held-out ones last" : "sources, of unit variance");
   file.set_attribute(variable, "held_out", std::int64_t{samples.held_out});
   file.set_attribute(variable, "digest", dataset.digest);
   file.publish();

@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <boost/lexical_cast/try_lexical_convert.hpp>
 #include <cctype>
 #include <numeric>
 #include <utility>
@@ -56,6 +57,15 @@ std::string abridged(std::string_view text, std::size_t length) {
   if (text.size() <= length) return std::string(text);
   while (length > 0 && (text[length] & 0xC0) == 0x80) --length;  // never cut inside a UTF-8 character
   return std::string(text.substr(0, length)) + "...";
+}
+
+std::optional<std::pair<int, int>> parse_range(const std::string& word) {
+  using boost::conversion::try_lexical_convert;
+  const std::size_t dash = word.find('-');
+  const std::string first = word.substr(0, dash), last = dash == std::string::npos ? word : word.substr(dash + 1);
+  std::pair<int, int> ends;
+  if (!try_lexical_convert(first, ends.first) || !try_lexical_convert(last, ends.second)) return std::nullopt;
+  return ends;
 }
 
 std::size_t choice_of(std::string_view option, std::string_view word, std::span<const std::string_view> known) {

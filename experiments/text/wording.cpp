@@ -8,6 +8,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <cctype>
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 namespace icasweep {
 
@@ -41,6 +42,18 @@ std::string percent_text(double share) {
 std::string listed(std::span<const std::string> items) {
   if (items.size() < 2) return items.empty() ? "" : items.front();
   return fmt::format("{} and {}", fmt::join(items.first(items.size() - 1), ", "), items.back());
+}
+
+std::string valid_utf8(std::string_view text) {
+  using Json = nlohmann::json;
+  return Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
+std::string printable(std::string_view text) {
+  const auto is_control = [](unsigned char letter) { return letter < ' ' || letter == 0x7F; };
+  std::string line = valid_utf8(text);
+  std::ranges::replace_if(line, is_control, ' ');
+  return line;
 }
 
 std::string csv_text(std::string_view text) {

@@ -5,9 +5,10 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
-// Amounts as people read them.
+// Text for people and for other programs, and the words that users type.
 namespace icasweep {
 
 std::string count_text(std::int64_t count);                      // 12,345
@@ -18,6 +19,10 @@ std::string duration_text(double seconds);                       // 0.42 s, 17 s
 std::string percent_text(double share);
 std::string listed(std::span<const std::string> items);  // a, b and c
 
+// Names need not be UTF-8, but JSON and xarray take nothing else. Other bytes become U+FFFD.
+std::string valid_utf8(std::string_view text);
+// The same, with spaces for control characters.
+std::string printable(std::string_view text);
 // One CSV field: quoted where needed, and marked as text where a spreadsheet would take it for a formula.
 std::string csv_text(std::string_view text);
 // Whether it needs no quotes in a script.
@@ -33,6 +38,9 @@ std::string suggest_word(std::string_view word, const std::vector<std::string>& 
 
 // The place of an option's word among the known ones. Throws InputError if it has none.
 std::size_t choice_of(std::string_view option, std::string_view word, std::span<const std::string_view> known);
+
+// The ends of a range such as 1-8. A single number is both ends, and any other word gives nothing.
+std::optional<std::pair<int, int>> parse_range(const std::string& word);
 
 // The text, cut short if it would swamp a message.
 std::string abridged(std::string_view text, std::size_t length = 60);

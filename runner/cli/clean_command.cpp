@@ -13,7 +13,7 @@ void add_clean_command(CLI::App& app) {
   CLI::App* command = app.add_subcommand("clean", "Writes a separated recording without some of its components");
   auto request = std::make_shared<CleanRequest>();
   command->add_option("separation", request->separation, "The file that separate wrote")->type_name("FILE")->required();
-  command->add_option("--remove", request->removed, "The components to remove, as in 1,4")
+  command->add_option("--remove", request->removed, "The components to remove, as in 1,4 or 1-4")
       ->type_name("LIST")
       ->delimiter(',')
       ->allow_extra_args(false)
@@ -28,9 +28,10 @@ void add_clean_command(CLI::App& app) {
     const Signals cleaned = clean_recording(*request);
     for (const std::string& note : cleaned.notes) tell("note: " + note);
     if (request->output == "-") return;
-    fmt::print("Removed component{} {} from {} and {}, in {}\n", request->removed.size() > 1 ? "s" : "",
-               fmt::join(request->removed, ", "), counted(std::ssize(cleaned.chosen_rows), "channel"),
-               counted(cleaned.values.cols(), "sample"), request->output.string());
+    const bool several = request->removed.size() > 1 || request->removed[0].find('-') != std::string::npos;
+    fmt::print("Removed component{} {} from {} and {}, in {}\n", several ? "s" : "", fmt::join(request->removed, ", "),
+               counted(std::ssize(cleaned.chosen_rows), "channel"), counted(cleaned.values.cols(), "sample"),
+               request->output.string());
   });
 }
 

@@ -8,6 +8,9 @@ import pytest
 from harness import icasweep, write_sweep
 
 MIXING = np.array([[1, 0.5], [0.3, 1]])
+# Three decimals, and values on both sides of 1,000: the spelling that is easiest to misread.
+VALUES = np.round(700 * np.random.default_rng(0).laplace(size=(3, 300)), 3)
+NAMES = ["Fz", "Cz", "Pz"]
 
 
 def needs_format(name):

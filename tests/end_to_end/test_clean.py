@@ -58,6 +58,22 @@ def test_text_keeps_every_column_and_what_components_dropped(tmp_path):
     assert np.array_equal(columns[[0, 4]], [np.arange(600) / 200, TRIGGERS])
 
 
+def test_components_may_be_given_as_ranges(tmp_path):
+    result = separate(tmp_path, X)
+    np.testing.assert_allclose(table_in(clean("-", remove="2-3").stdout)[1], without(result, X, 2, 3), atol=1e-10)
+    assert "Removed components 2-3 from" in clean("out.csv", remove="2-3").stdout
+
+
+def test_a_long_recording_is_rebuilt_and_its_output_recognised(tmp_path):
+    recording = mixed_kinds(3, 5000)[1]  # several blocks of sources
+    result = separate(tmp_path, recording, "--channels", "3,1,2")
+    os.remove("recording.h5")
+    for number in (1, 3):
+        clean("out.csv", remove=number)
+        wanted = without(result, recording[[2, 0, 1]], number)
+        np.testing.assert_allclose(table_in(Path("out.csv").read_text())[1], wanted, atol=1e-10)
+
+
 def test_columns_that_cannot_be_kept_are_named(tmp_path):
     lines = [f"rest,{a},{b},{'x' if i == 9 else c}\n" for i, (a, b, c) in enumerate(X.T)]
     Path("x.csv").write_text("".join(["stage,a,b,c\n", *lines]))
@@ -215,7 +231,8 @@ def test_an_edited_output_and_the_inputs_are_kept(tmp_path):
 
 def test_a_request_that_cannot_be_met(tmp_path):
     separate(tmp_path, X)
-    assert "from 1 to 3" in clean("out.csv", remove="1,4", expect=2).stderr
+    for wrong in ("1,4", "0", "2-4", "3-1", "x", "1-99999999999"):
+        assert "from 1 to 3" in clean("out.csv", remove=wrong, expect=2).stderr
     assert ".bdf or .h5" in clean("out.flac", expect=2).stderr
     assert "--sample-rate" in clean("out.edf", expect=2).stderr
     assert "not a separation" in icasweep("clean", "recording.h5", "--remove", 1, "-o", "-", expect=2).stderr
