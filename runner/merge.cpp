@@ -86,7 +86,7 @@ std::vector<std::string> merge_results(std::span<const std::filesystem::path> in
   ResultsFiles files;
   WriterOptions options;
   for (const std::filesystem::path& input : inputs) {
-    options.inheritance.files.push_back(&files.emplace_back(input));
+    options.imports.push_back(&files.emplace_back(input));
     if (std::error_code absent; std::filesystem::equivalent(input, output, absent))
       throw InputError(output.string() +
                        " is both an input and the output; leave it out of the inputs, and its results are kept");

@@ -104,7 +104,7 @@ std::vector<Column> table_columns(const Sweep& sweep) {
 Json rank_json(const Sweep& sweep, const Rank& rank) {
   Json entry = blank_entry();
   set_cell(entry, sweep, sweep.grid_parameters(), rank.cell->number);
-  for (const auto& [name, value, role] : sweep.settings(rank.solver->place, true))
+  for (const auto& [name, value, role] : sweep.own_settings(rank.solver->place))
     entry["parameters"][name] = parameter_json(sweep, role, value);
   entry.update({{"problem", rank.problem},
                 {"solver", sweep.solver_name(rank.solver->place)},
@@ -147,7 +147,7 @@ void write_summary_json(const SweepSummary& summary, TextOutput& out) {
   for (int solver = 0; sweep.names_solvers() && solver < sweep.solver_count(); ++solver) {
     const Place place = sweep.place(0, solver);
     Json& own = head["solvers"][sweep.solver_name(place)] = {{"kicks", sweep.run(place).options.kick.has_value()}};
-    for (const Setting& setting : sweep.settings(place, true)) own[setting.name] = Json::parse(setting.value.json);
+    for (const Setting& setting : sweep.own_settings(place)) own[setting.name] = Json::parse(setting.value.json);
   }
   if (findings.best) {
     head["best"] = {{"cell", sweep.cell_of(*findings.best)},
@@ -204,7 +204,7 @@ std::int64_t write_trials_csv(const ResultsReader& results, const Selection& sel
   std::vector<std::pair<std::string, std::vector<Setting>>> names_and_own;
   for (int solver = 0; solver < sweep.solver_count(); ++solver) {
     const Place place = sweep.place(0, solver);
-    names_and_own.emplace_back(',' + csv_text(sweep.solver_name(place)) + ',', sweep.settings(place, true));
+    names_and_own.emplace_back(',' + csv_text(sweep.solver_name(place)) + ',', sweep.own_settings(place));
   }
   out.write(trials_csv_header(sweep));
   const CellRange span{cells.front().first, cells.back().first - cells.front().first + 1};

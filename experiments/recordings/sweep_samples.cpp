@@ -140,7 +140,7 @@ PreparedSamples prepare_sources(std::span<const ChosenRecording> recordings) {
   std::int64_t shortest = limits::recording_samples;
   for (const ChosenRecording& recording : recordings) {
     const Signals& part = parts.emplace_back(read_noted(recording, prepared.notes));
-    const std::string prefix = recordings.size() > 1 ? recording.file.filename().string() + ":" : "";
+    const std::string prefix = recordings.size() > 1 ? valid_utf8(recording.file.filename().string()) + ":" : "";
     for (const std::string& channel : part.channels) prepared.channels.push_back(prefix + channel);
     shortest = std::min<std::int64_t>(shortest, part.values.cols());
   }

@@ -69,7 +69,6 @@ void Carryover::blank(std::int64_t first, std::span<Status> status) const {
   }
 }
 
-// It also gives those slots their status.
 std::vector<std::int64_t> Carryover::old_slots(const Origin& origin, std::int64_t first,
                                                std::span<Status> status) const {
   const Sweep& old_sweep = origin.file->sweep();
@@ -96,13 +95,10 @@ std::vector<std::int64_t> Carryover::old_slots(const Origin& origin, std::int64_
 }
 
 void Carryover::refuse(const Origin& one, const Origin& other, std::int64_t slot) const {
-  const Place place = slot % sweep_.place_count();
-  const std::string cell = sweep_.describe_cell(place);
-  throw InputError(
-      fmt::format("{} and {} disagree on trial {} of the solver {}{}, so one has been edited or damaged; "
-                  "`icasweep replay` tells which",
-                  one.file->path().string(), other.file->path().string(), slot / sweep_.place_count(),
-                  sweep_.solver_name(place), cell.empty() ? "" : " in the cell (" + cell + ")"));
+  throw InputError(fmt::format(
+      "{} and {} disagree on trial {} of {}, so one has been edited or damaged; `icasweep replay` tells which",
+      one.file->path().string(), other.file->path().string(), slot / sweep_.place_count(),
+      sweep_.describe_place(slot % sweep_.place_count())));
 }
 
 ResultCounts Carryover::count() const {
@@ -123,34 +119,34 @@ void Carryover::write(LabelledWriter& file, bool sparse, const std::function<voi
   const std::vector<Measure> measures = measures_of(sweep_.judge());
   constexpr std::int64_t slab_slots = carried_slab_bytes / sizeof(double);
   const std::int64_t slots = sweep_.trials() * sweep_.place_count();
-  std::vector<Status> status, unconverted;
+  std::vector<Status> status, stored_status;  // they differ for format 1
   std::vector<const Origin*> taken_from;
+  // With nothing to carry over, one slab of NaN serves every measure.
   std::vector<std::vector<double>> values(origins_.empty() ? 1 : measures.size());
   for (std::int64_t first = 0; first < slots; first += slab_slots) {
     between_slabs();
     status.resize(std::min(slab_slots, slots - first));
     blank(first, status);
-    unconverted = status;
+    stored_status = status;
     taken_from.assign(origins_.empty() ? 0 : status.size(), nullptr);
     for (std::vector<double>& slab : values) slab.assign(status.size(), std::numeric_limits<double>::quiet_NaN());
     for (const Origin& origin : origins_) {
       const auto read = [&](std::int64_t slot, std::span<TrialSummary> results) {
         origin.file->read_slots(slot, results);
       };
-      gather<TrialSummary>(
-          old_slots(origin, first, unconverted), 1, read, [&](std::size_t i, const TrialSummary* result) {
-            bool agrees = taken_from[i] == nullptr || status[i] == result->status;
-            // NaN is a measure that an older format lacks.
-            for (std::size_t m = 0; m < measures.size(); ++m) {
-              const double value = result->*measures[m].field;
-              if (std::isnan(values[m][i])) values[m][i] = value;
-              agrees = agrees && (std::isnan(value) ||
-                                  std::bit_cast<std::uint64_t>(value) == std::bit_cast<std::uint64_t>(values[m][i]));
-            }
-            if (!agrees) refuse(*taken_from[i], origin, first + static_cast<std::int64_t>(i));
-            status[i] = result->status;
-            taken_from[i] = &origin;
-          });
+      const auto take = [&](std::size_t i, const TrialSummary* result) {
+        bool agrees = taken_from[i] == nullptr || status[i] == result->status;
+        for (std::size_t m = 0; m < measures.size(); ++m) {
+          const double value = result->*measures[m].field;
+          if (std::isnan(value)) continue;  // an older format lacks this measure
+          if (std::isnan(values[m][i])) values[m][i] = value;
+          agrees = agrees && std::bit_cast<std::uint64_t>(value) == std::bit_cast<std::uint64_t>(values[m][i]);
+        }
+        if (!agrees) refuse(*taken_from[i], origin, first + static_cast<std::int64_t>(i));
+        status[i] = result->status;
+        taken_from[i] = &origin;
+      };
+      gather<TrialSummary>(old_slots(origin, first, stored_status), 1, read, take);
     }
     file.write<std::uint8_t>(layout::status, layout::as_codes(status), first);
     if (sparse && first > 0 && std::ranges::none_of(status, has_result)) continue;

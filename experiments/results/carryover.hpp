@@ -20,9 +20,9 @@ struct SweepMatch {
   std::vector<std::int64_t> sources;
   // Why old results would be misused or dropped. If there is any such reason, `sources` is not to be used.
   std::vector<std::string> conflicts;
-  // Traces that the old sweep records and the new one does not: because it asks for less, and for other reasons.
-  std::vector<std::string> unwanted;
-  std::vector<std::string> unrecorded;
+  // Traces that the old sweep records and the new one does not.
+  std::vector<std::string> unwanted;    // since it asks for less
+  std::vector<std::string> unrecorded;  // since its defaults differ
 };
 
 // The old sweep's trials that lack a trace which the new one wants of them, and so cannot be carried over.
@@ -57,7 +57,7 @@ class Carryover {
   };
 
   void blank(std::int64_t first, std::span<Status> status) const;
-  // For a slab of slots, the old slot of each that this file has a result for; nothing if it has none.
+  // For each slot of a slab, where this file has its result; empty if it has none of them. Sets their `status` too.
   std::vector<std::int64_t> old_slots(const Origin& origin, std::int64_t first, std::span<Status> status) const;
   [[noreturn]] void refuse(const Origin& one, const Origin& other, std::int64_t slot) const;
 

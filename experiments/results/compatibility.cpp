@@ -6,7 +6,7 @@
 #include <set>
 
 #include "experiments/results/carryover.hpp"
-#include "experiments/sweep/parameters.hpp"
+#include "experiments/sweep/grid.hpp"
 #include "solver/plug_ins/plug_in.hpp"
 
 namespace icasweep {
@@ -15,17 +15,6 @@ namespace {
 template <class T>
 std::string setting_differs(std::string_view name, const T& wanted, const T& stored) {
   return fmt::format("{} is {}, but the file has {}", name, wanted, stored);
-}
-
-std::vector<std::string> conflicts_of_whole(const Sweep& old_sweep, const Sweep& new_sweep) {
-  std::vector<std::string> conflicts;
-  if (new_sweep.seed() != old_sweep.seed()) {
-    conflicts.push_back(setting_differs("seed", new_sweep.seed(), old_sweep.seed()));
-  }
-  if (new_sweep.trials() < old_sweep.trials()) {
-    conflicts.push_back(setting_differs("trials", new_sweep.trials(), old_sweep.trials()));
-  }
-  return conflicts;
 }
 
 // Each parameter's values, wherever in the sweep it stands.
@@ -79,9 +68,7 @@ std::string dropped_run(const Sweep& old_sweep, const Sweep& new_sweep, Place pl
   for (const Setting& setting : old_sweep.settings(place)) {
     if (setting.role == Role::judging) settings.push_back(setting.name + " " + setting.value.label);
   }
-  const std::string cell = old_sweep.describe_cell(place);
-  return fmt::format("the file has the solver {}{} with {}, which the sweep lacks or excludes",
-                     old_sweep.solver_name(place), cell.empty() ? "" : " in the cell (" + cell + ")",
+  return fmt::format("the file has {} with {}, which the sweep lacks or excludes", old_sweep.describe_place(place),
                      fmt::join(settings, " and "));
 }
 
@@ -97,14 +84,12 @@ bool datasets_agree(const std::optional<Dataset>& a, const std::optional<Dataset
 
 void compare_traces(const Sweep& old_sweep, const Sweep& new_sweep, SweepMatch& match) {
   const TraceOptions &before = old_sweep.trace_options(), &after = new_sweep.trace_options();
-  for (const auto& [key, trials] : {std::pair("ici_trials", &TraceOptions::ici_trials),
-                                    {"unmixing_trials", &TraceOptions::unmixing_trials},
-                                    {"final_unmixing_trials", &TraceOptions::final_unmixing_trials}}) {
-    if (after.*trials >= std::min(before.*trials, new_sweep.trials())) continue;
-    const bool given = new_sweep.record_gives(key);
-    (given ? match.unwanted : match.unrecorded)
-        .push_back(setting_differs(fmt::format("{}record.{}", given ? "" : "the default ", key), after.*trials,
-                                   before.*trials));
+  for (const TracedTrials& traced : traced_trial_counts) {
+    const std::int64_t stored = before.*traced.field, wanted = after.*traced.field;
+    if (wanted >= std::min(stored, new_sweep.trials())) continue;
+    const bool given = new_sweep.record_gives(traced.key);
+    const std::string name = fmt::format("{}record.{}", given ? "" : "the default ", traced.key);
+    (given ? match.unwanted : match.unrecorded).push_back(setting_differs(name, wanted, stored));
   }
   // Evenly spaced checkpoints move when there are more of them, or when the runs are longer.
   if (before.ici_trials + before.unmixing_trials > 0 && !std::ranges::includes(after.checkpoints, before.checkpoints)) {
@@ -131,15 +116,17 @@ std::vector<TrialRange> untraced_trials(const Sweep& old_sweep, const Sweep& new
 }
 
 SweepMatch match_sweeps(const Sweep& old_sweep, const Sweep& new_sweep) {
-  SweepMatch match{.sources = std::vector(new_sweep.place_count(), SweepMatch::none),
-                   .conflicts = conflicts_of_whole(old_sweep, new_sweep),
-                   .unwanted = {},
-                   .unrecorded = {}};
+  SweepMatch match;
+  match.sources.assign(new_sweep.place_count(), SweepMatch::none);
   if (!datasets_agree(old_sweep.dataset(), new_sweep.dataset())) {
     match.conflicts = {fmt::format("the data differ: the sweep has {}, but the file has {}", dataset_text(new_sweep),
                                    dataset_text(old_sweep))};
     return match;
   }
+  if (new_sweep.seed() != old_sweep.seed())
+    match.conflicts.push_back(setting_differs("seed", new_sweep.seed(), old_sweep.seed()));
+  if (new_sweep.trials() < old_sweep.trials())
+    match.conflicts.push_back(setting_differs("trials", new_sweep.trials(), old_sweep.trials()));
   compare_traces(old_sweep, new_sweep, match);
   const std::vector<std::pair<RunKey, Place>> new_places = new_sweep.places_by_key();
   std::optional<Place> dropped;

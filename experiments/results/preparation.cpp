@@ -42,23 +42,23 @@ fs::path name_beside(const fs::path& output, const std::string& label) {
   }
 }
 
-OutputPlan::OutputPlan(fs::path file, Sweep sweep, Fingerprints fingerprints, Inheritance inheritance)
+OutputPlan::OutputPlan(fs::path file, Sweep sweep, Fingerprints fingerprints, WriterOptions options)
     : file_(std::move(file)),
       sweep_(std::move(sweep)),
       fingerprints_(std::move(fingerprints)),
-      inheritance_(std::move(inheritance)) {
-  const std::optional<ShardLayout>& shard = inheritance_.shard;
+      options_(std::move(options)) {
+  const std::optional<ShardLayout>& shard = options_.shard;
   const auto own_share = [&](std::int64_t bytes) {
     return shard ? std::llround(shard->share * static_cast<double>(bytes)) : bytes;
   };
-  layout::contents(sweep_);
+  layout::contents(sweep_);  // checks the names of the axes
   if (std::error_code shown_below; !fs::is_regular_file(file_, shown_below)) require_writable_place(file_);
   if (fs::exists(file_)) {
     open_old_file();
     preparation_.counts = old_->count();
     preparation_.action = Preparation::Action::resume;
     const bool same_sweep = old_->sweep().resolved_json() == sweep_.resolved_json() &&
-                            old_->shard() == (shard ? shard->label : "") && (shard || inheritance_.files.empty());
+                            old_->shard() == (shard ? shard->label : "") && (shard || options_.imports.empty());
     if (same_sweep && preparation_.counts.pending() == 0) return;
     require_writable_place(file_);
     require_writable_file(file_);
@@ -72,7 +72,7 @@ OutputPlan::OutputPlan(fs::path file, Sweep sweep, Fingerprints fingerprints, In
   } else {
     carryover_.emplace(sweep_);
   }
-  inherit();
+  plan_imports();
   preparation_.bytes_needed = own_share(forecast_file_size(sweep_));
   require_room(forecast_file_size(sweep_));
   preparation_.counts = carryover_->count();
@@ -100,9 +100,15 @@ void OutputPlan::plan_extension() {
   const Sweep& old_sweep = old_->sweep();
   if (!old_->cautions().empty()) require_same_numbers(*old_);  // no change of the sweep would help
   SweepMatch match = match_sweeps(old_sweep, sweep_);
-  const bool merges = !inheritance_.files.empty() && !inheritance_.shard;  // nobody then asked for fewer traces
+  const bool merges = !options_.imports.empty() && !options_.shard;  // and so the user did not ask for fewer traces
   std::ranges::copy(match.unwanted, std::back_inserter(merges ? match.unrecorded : match.conflicts));
-  if (!match.conflicts.empty()) refuse(match.conflicts);
+  if (!match.conflicts.empty()) {
+    throw InputError(
+        fmt::format("{} holds results that this sweep would misuse or drop:\n  {}\n"
+                    "To add to it, keep the file's values in the sweep, on an axis with the new ones. To start afresh, "
+                    "choose another output.",
+                    file_.string(), fmt::join(match.conflicts, "\n  ")));
+  }
   require_same_numbers(*old_);
 
   // A larger grid records fewer traces by default. That must neither bar the extension nor lose the traces.
@@ -113,17 +119,17 @@ void OutputPlan::plan_extension() {
   carryover_.emplace(sweep_).add(*old_, std::move(match.sources));
 
   if (!left_behind.empty()) {
-    keepsake_ = name_beside(follow_links(file_), "before-extension");
+    backup_ = name_beside(follow_links(file_), "before-extension");
     preparation_.notes.push_back(fmt::format(
         "The extended file has no place for some of the old one's data ({}), so the old file is kept as {}.",
-        fmt::join(left_behind, "; "), keepsake_->string()));
+        fmt::join(left_behind, "; "), backup_->string()));
   } else if (carryover_->repeats_trials()) {
-    preparation_.interim_copy = keepsake_ = name_beside(follow_links(file_), "before-extension");
+    preparation_.interim_copy = backup_ = name_beside(follow_links(file_), "before-extension");
   }
   if (carryover_->repeats_trials()) {
     preparation_.notes.push_back(fmt::format(
         "Some finished trials run again, to record traces that the file lacks. Meanwhile {} has their results.",
-        keepsake_->string()));
+        backup_->string()));
   }
 
   preparation_.action = Preparation::Action::extend;
@@ -133,8 +139,8 @@ void OutputPlan::plan_extension() {
   }
 }
 
-void OutputPlan::inherit() {
-  for (const ResultsReader* file : inheritance_.files) {
+void OutputPlan::plan_imports() {
+  for (const ResultsReader* file : options_.imports) {
     SweepMatch match = match_sweeps(file->sweep(), sweep_);
     if (!match.conflicts.empty()) {
       throw InputError(fmt::format("the results of {} do not fit this sweep:\n  {}", file->path().string(),
@@ -142,19 +148,11 @@ void OutputPlan::inherit() {
     }
     require_same_numbers(*file);
     carryover_->add(*file, std::move(match.sources),
-                    inheritance_.shard ? std::span(inheritance_.shard->trials) : std::span<TrialRange>());
-    if (!inheritance_.shard && !(match.unwanted.empty() && match.unrecorded.empty()))
+                    options_.shard ? std::span(options_.shard->trials) : std::span<TrialRange>());
+    if (!options_.shard && !(match.unwanted.empty() && match.unrecorded.empty()))
       preparation_.notes.push_back(fmt::format(
           "Only the traces that all the files have are merged; the others stay in {}.", file->path().string()));
   }
-}
-
-void OutputPlan::refuse(const std::vector<std::string>& conflicts) const {
-  throw InputError(
-      fmt::format("{} holds results that this sweep would misuse or drop:\n  {}\n"
-                  "To add to it, keep the file's values in the sweep, on an axis with the new ones. To start afresh, "
-                  "choose another output.",
-                  file_.string(), fmt::join(conflicts, "\n  ")));
 }
 
 void OutputPlan::require_room(std::int64_t file_size) const {
@@ -171,27 +169,27 @@ void OutputPlan::require_room(std::int64_t file_size) const {
   }
 }
 
-void OutputPlan::carry_out(const std::shared_ptr<WriterLock>& lock, const std::function<void()>& between_slabs) const {
+void OutputPlan::carry_out(const std::shared_ptr<WriterLock>& lock) const {
   if (!carryover_) return;
   const auto objection = [&](const fs::path&) { return old_ ? "" : "is not this run's"; };
   Permissions permissions = permissions_for(sweep_);
   std::vector<WriterRecord> writers = old_ ? old_->writers() : std::vector<WriterRecord>{};
-  for (const ResultsReader* file : inheritance_.files) {
+  for (const ResultsReader* file : options_.imports) {
     permissions = permissions.no_wider_than(file->path());
     for (const WriterRecord& writer : file->writers()) {
-      if (!inheritance_.shard && std::ranges::count(writers, writer) == 0) writer_table::append(writers, writer);
+      if (!options_.shard && std::ranges::count(writers, writer) == 0) writer_table::append(writers, writer);
     }
   }
   LabelledWriter draft(OutputFile(file_, permissions, objection, lock), layout::kind);
   layout::define(draft, sweep_, fingerprints_);
-  if (inheritance_.shard) draft.set_attribute(whole_file, layout::shard_attribute, inheritance_.shard->label);
+  if (options_.shard) draft.set_attribute(whole_file, layout::shard_attribute, options_.shard->label);
   writer_table::define(draft, writers);
-  carryover_->write(draft, inheritance_.shard.has_value(), between_slabs);
-  if (keepsake_) keep_old_file(follow_links(file_), *keepsake_);
+  carryover_->write(draft, options_.shard.has_value(), options_.while_preparing);
+  if (backup_) keep_old_file(follow_links(file_), *backup_);
   draft.publish();
 }
 
-Sweep continuing(const Sweep& sweep, const fs::path& output) {
+Sweep with_precision_of_output(const Sweep& sweep, const fs::path& output) {
   if (std::error_code unreadable; !fs::is_regular_file(output, unreadable)) return sweep;
   try {
     for (const ResultsReader old(output); const Setting& setting : old.sweep().fixed_settings()) {

@@ -45,10 +45,8 @@ std::filesystem::path rescue(const RawFile& file, const std::filesystem::path& o
 
 Preparation prepare_output(const std::filesystem::path& file, const Sweep& sweep, const Fingerprints& fingerprints,
                            const std::shared_ptr<WriterLock>& lock, const WriterOptions& options) {
-  const OutputPlan plan(file, sweep, fingerprints, options.inheritance);
-  plan.carry_out(lock, [&] {
-    if (options.while_preparing) options.while_preparing();
-  });
+  const OutputPlan plan(file, sweep, fingerprints, options);
+  plan.carry_out(lock);
   return plan.preparation();
 }
 
@@ -143,26 +141,16 @@ PendingTrials ResultsWriter::pending(TrialRange trials) const {
 }
 
 void ResultsWriter::add(const TileResults& results, TrialRange trials, std::span<const std::span<const Place>> places) {
-  // A slot out of range would overwrite something else in the file.
-  const auto in_grid = [count = file_->sweep.place_count()](std::span<const Place> filled) {
-    return std::ranges::all_of(filled, [&](Place place) { return place >= 0 && place < count; });
-  };
-  if (trials.first < 0 || trials.end() > file_->sweep.trials() ||
-      results.summaries.size() != trials.count * places.size() || !std::all_of(places.begin(), places.end(), in_grid)) {
-    throw std::invalid_argument("a tile does not fit the sweep");
-  }
-  for (std::int64_t trial = trials.first; trial < trials.end(); ++trial) {
-    for (std::size_t run = 0; run < places.size(); ++run) {
-      file_->buffer.add(results, trials, places.size(), trial, run, places[run]);
-      if (file_->buffer.full()) commit();
-    }
-  }
+  for (std::size_t run = 0; run < places.size(); ++run) add(results, trials, places, run, trials);
 }
 
 void ResultsWriter::add(const TileResults& results, TrialRange trials, std::span<const std::span<const Place>> places,
                         std::size_t run, TrialRange part) {
-  if (part.first < trials.first || part.end() > std::min(trials.end(), file_->sweep.trials()) ||
-      results.summaries.size() != trials.count * places.size())
+  // A slot out of range would overwrite something else in the file.
+  const auto in_grid = [&](Place place) { return place >= 0 && place < file_->sweep.place_count(); };
+  if (part.first < std::max<std::int64_t>(trials.first, 0) ||
+      part.end() > std::min(trials.end(), file_->sweep.trials()) ||
+      results.summaries.size() != trials.count * places.size() || !std::ranges::all_of(places[run], in_grid))
     throw std::invalid_argument("a tile does not fit the sweep");
   for (std::int64_t trial = part.first; trial < part.end(); ++trial) {
     file_->buffer.add(results, trials, places.size(), trial, run, places[run]);

@@ -42,7 +42,7 @@ struct Preparation {
 Preparation preview_results(const std::filesystem::path& file, const Sweep& sweep, const Fingerprints& fingerprints);
 
 // A sweep that gives no precision goes on in that of the results which the output already holds.
-Sweep continuing(const Sweep& sweep, const std::filesystem::path& output);
+Sweep with_precision_of_output(const Sweep& sweep, const std::filesystem::path& output);
 
 // What is left to do in a range of trials. Excluded cells are never pending.
 struct PendingTrials {
@@ -60,19 +60,15 @@ struct ShardLayout {
   double share = 1;                // of the sweep
 };
 
-// What a file is to hold, besides its sweep and its own results.
-struct Inheritance {
-  // Whose results are taken in, and checked against each other. A shard takes only its own part, when it is laid out.
-  std::vector<const ResultsReader*> files{};
-  std::optional<ShardLayout> shard{};
-};
-
 struct WriterOptions {
   // For the file's table of writers.
   int workers = 1;
   // Called every few megabytes while a file is laid out. If it throws, the output stays as it was.
-  std::function<void()> while_preparing;
-  Inheritance inheritance{};
+  std::function<void()> while_preparing = [] {};
+  // Files whose results are copied in, and checked against each other. A shard takes only its own part, when it is laid
+  // out.
+  std::vector<const ResultsReader*> imports{};
+  std::optional<ShardLayout> shard{};
 };
 
 // The one writer of a results file. A kill at any moment loses only what was added since the last commit().

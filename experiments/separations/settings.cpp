@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "experiments/sweep/node.hpp"
 #include "experiments/sweep/parameters.hpp"
 #include "experiments/text/wording.hpp"
 
@@ -12,15 +11,11 @@ namespace {
 
 using Json = SweepJson;
 
-bool is_of_solver(const Parameter& parameter) {
-  return parameter.role != Role::problem && parameter.role != Role::judging;
-}
-
 Json separation_defaults() {
   const SolverOptions solver = SeparationOptions().solver;
   Json defaults;
   for (const Parameter& parameter : parameters()) {
-    if (is_of_solver(parameter) && !parameter.is_constant)
+    if (parameter.belongs_to_solver() && !parameter.is_constant)
       defaults[parameter.name] = Json::parse(parameter.default_json);
   }
   defaults["step_size"] = solver.step_size;
@@ -36,7 +31,7 @@ Json typed_value(const std::string& name, const Json& value, Faults& faults) {
   if (!value.is_string()) return value;
   const auto& text = value.get_ref<const std::string&>();
   if (name == "max_norm" && text == "none") return nullptr;
-  return Json::accept(text) ? parse_json_text(text, faults) : as_valid_json(value);
+  return Json::accept(text) ? parse_json_text(text, faults) : Json(valid_utf8(text));
 }
 
 // What a named solver of a summary gives itself. By default that is its one challenger, or its only solver.
@@ -81,20 +76,27 @@ Json parameters_in(const std::filesystem::path& file, const std::string& solver,
 }
 
 // In the table's order, in which kick times come before the decay that is checked against them.
-void apply_parameters(Json given, const std::string& prefix, Reading& reading, Run& run, Json& all) {
+// Gives the values as they were understood, or throws the faults found so far.
+Json apply_parameters(Json given, const std::string& prefix, ParseContext context, SolverOptions& options) {
+  context.iterations = options.iterations;
+  Run run{{}, options};
+  Json applied = Json::object();
   for (const Parameter& parameter : parameters()) {
-    if (!given.contains(parameter.name) || !is_of_solver(parameter)) continue;
-    reading.faults.attempt([&] {
-      Json value = typed_value(parameter.name, given[parameter.name], reading.faults);
+    if (!given.contains(parameter.name) || !parameter.belongs_to_solver()) continue;
+    context.faults.attempt([&] {
+      Json value = typed_value(parameter.name, given[parameter.name], context.faults);
       if (value.is_object() && (value.contains("file") || value.contains("plug_in") || value.contains("formula")) &&
           parameter.role == Role::solver) {
         Node{value, prefix + parameter.name}.refuse("separating takes the built-in algorithms and scores alone");
       }
-      reading.schedules.clear();
-      apply(parameter, read_choice(parameter.kind, {value, prefix + parameter.name}, reading), run);
-      all[parameter.name] = value;
+      context.schedules.values.clear();
+      apply(parameter, read_choice(parameter.kind, {value, prefix + parameter.name}, context), run);
+      applied[parameter.name] = value;
     });
   }
+  context.faults.throw_if_any();
+  options = run.options;
+  return applied;
 }
 
 }  // namespace
@@ -103,52 +105,41 @@ SolverSettings read_solver_settings(const std::filesystem::path& file, const std
                                     const std::map<std::string, std::string>& values, SeparationOptions& options) {
   SolverSettings settings;
   Json all = separation_defaults();
-  Run run{{}, options.solver};
   if (!file.empty()) {
     Faults faults(file.string());
-    Reading reading{faults, file.parent_path(), run.options.iterations};
     Json given = Json::object();
     faults.attempt([&] { given = parameters_in(file, solver, faults); });
     for (const std::string& key : keys_of(given)) {
-      if (const auto index = parameter_index(key); index && is_of_solver(parameters()[*index])) continue;
+      if (const auto index = parameter_index(key); index && parameters()[*index].belongs_to_solver()) continue;
       // A cell also names its problem, and its place on axes that have names of their own.
-      if (!parameter_index(key) && likely_spelling(key, keys_of(all))) {
-        faults.add(fmt::format("{} is no parameter; {}", abridged(key), suggest_parameter(key)));
-      }
+      if (!parameter_index(key) && likely_spelling(key, keys_of(all)))
+        faults.add(unknown_parameter(abridged(key), key));
       settings.ignored.push_back(abridged(key));
     }
-    apply_parameters(given, "", reading, run, all);
-    faults.throw_if_any();
+    all.update(apply_parameters(given, "", {faults, file.parent_path()}, options.solver));
   }
   Faults faults("the command line");
-  Reading reading{faults, {}, run.options.iterations};
-  apply_parameters(Json(values), "--", reading, run, all);
-  faults.throw_if_any();
-  options.solver = run.options;
+  all.update(apply_parameters(Json(values), "--", {faults, {}}, options.solver));
   settings.json = all.dump();
   return settings;
 }
 
 void set_solver_parameters(std::string_view json, SeparationOptions& options) {
   Faults faults("parameters");
-  Run run{{}, options.solver};
-  Reading reading{faults, {}, run.options.iterations};
-  Json given = parse_json_text(json, faults), all;
+  const Json given = parse_json_text(json, faults);
   for (const std::string& key : keys_of(given)) {
     const auto index = parameter_index(key);
-    if (!index) faults.add(fmt::format("{} is no parameter; {}", abridged(key), suggest_parameter(key)));
-    if (index && !is_of_solver(parameters()[*index])) faults.add(key + " is for sweeps, and is not the solver's");
+    if (!index) faults.add(unknown_parameter(abridged(key), key));
+    if (index && !parameters()[*index].belongs_to_solver()) faults.add(key + " is for sweeps, and is not the solver's");
   }
-  apply_parameters(given, "", reading, run, all);
-  faults.throw_if_any();
-  options.solver = run.options;
+  apply_parameters(given, "", {faults, {}}, options.solver);
 }
 
 std::vector<std::pair<std::string, std::string>> solver_parameter_help() {
   const Json defaults = separation_defaults();
   std::vector<std::pair<std::string, std::string>> help;
   for (const Parameter& parameter : parameters()) {
-    if (!is_of_solver(parameter)) continue;
+    if (!parameter.belongs_to_solver()) continue;
     const Json value = defaults.value(parameter.name, Json::parse(parameter.default_json));
     help.emplace_back(parameter.name, fmt::format("{} [{}]", parameter.doc,
                                                   value.is_string() ? value.get<std::string>() : value.dump()));

@@ -1,9 +1,10 @@
 find_package(muparser REQUIRED)
 
 add_library(icasweep_sweep STATIC
-  axis_values.cpp dataset.cpp exclusions.cpp formula.cpp formula_kinds.cpp frozen_samples.cpp grid.cpp json_text.cpp
-  kinds.cpp law_kind.cpp matrix_file.cpp matrix_kinds.cpp node.cpp overrides.cpp parameters.cpp parse.cpp placement.cpp
-  plug_ins.cpp ranges.cpp record.cpp score_kind.cpp starter.cpp sweep.cpp union.cpp)
+  axes.cpp axis_values.cpp dataset.cpp exclusions.cpp formula.cpp formula_kinds.cpp frozen_samples.cpp grid.cpp
+  grid_checks.cpp json_text.cpp kinds.cpp law_kind.cpp matrix_file.cpp matrix_kinds.cpp node.cpp outline.cpp
+  overrides.cpp parameters.cpp parse.cpp plug_ins.cpp ranges.cpp record.cpp score_kind.cpp starter.cpp sweep.cpp
+  union.cpp)
 icasweep_source_target(icasweep_sweep)
 target_link_libraries(icasweep_sweep
   PUBLIC icasweep_compiler icasweep_recordings

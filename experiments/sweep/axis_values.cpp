@@ -8,35 +8,26 @@
 namespace icasweep {
 namespace {
 
-// An object with exactly one of the two keys.
-SweepJson either_schema(const std::string& linear, const std::string& logarithmic, const SweepJson& arguments) {
-  SweepJson schema = object_schema({{linear, arguments}, {logarithmic, arguments}});
-  for (const std::string& key : {linear, logarithmic}) {
-    schema["oneOf"].push_back({{"required", SweepJson::array({key})}});
-  }
-  return schema;
-}
-
 SweepJson range_schema() {
-  SweepJson schema =
-      either_schema("linspace", "geomspace", described(list_schema(Bounds().schema(), 3, 3), "[first, last, count]"));
-  schema["properties"]["round"] = described({{"type", "boolean"}}, "Rounds each value to a whole number.");
-  return schema;
+  const SweepJson arguments = described(list_schema(Bounds().schema(), 3, 3), "[first, last, count]");
+  return one_form_schema({{"linspace", arguments}, {"geomspace", arguments}},
+                         {{"round", described({{"type", "boolean"}}, "Rounds each value to a whole number.")}});
 }
 
 SweepJson interval_schema() {
-  return either_schema("linear", "log", described(list_schema(Bounds().schema(), 2, 2), "[first, last]"));
+  const SweepJson arguments = described(list_schema(Bounds().schema(), 2, 2), "[first, last]");
+  return one_form_schema({{"linear", arguments}, {"log", arguments}});
 }
 
-struct Span {
+struct Interval {
   Node arguments;
   bool logarithmic;
   double first;
   double last;
 };
 
-// Reads an object of either_schema(), whose arguments start with two ends.
-Span read_span(const Kind& kind, const Node& node, const SweepJson& schema, Faults& faults) {
+// Reads a range or an interval. The schema's first key is the linear form, and its second the logarithmic one.
+Interval read_interval(const Kind& kind, const Node& node, const SweepJson& schema, Faults& faults) {
   const std::vector<std::string> keys = keys_of(schema["properties"]);
   const SweepJson& form = schema["properties"][keys[0]];
   const std::string arguments_text = form["description"];
@@ -50,45 +41,41 @@ Span read_span(const Kind& kind, const Node& node, const SweepJson& schema, Faul
   const Node arguments = node[keys[logarithmic ? 1 : 0]];
   if (!arguments.json.is_array() || arguments.json.size() != form["minItems"])
     arguments.refuse("use " + arguments_text);
-  Span span{arguments, logarithmic, kind.numbers->read(arguments[0]), kind.numbers->read(arguments[1])};
-  if (logarithmic && !(std::min(span.first, span.last) > 0 || std::max(span.first, span.last) < 0)) {
+  Interval interval{arguments, logarithmic, kind.numbers->read(arguments[0]), kind.numbers->read(arguments[1])};
+  if (logarithmic && !(std::min(interval.first, interval.last) > 0 || std::max(interval.first, interval.last) < 0)) {
     arguments.refuse("a logarithmic scale cannot reach or cross zero; use ends of one sign");
   }
-  return span;
+  return interval;
 }
 
-Choice computed_choice(const Kind& kind, double number, std::string path, Reading& reading) {
+Choice computed_choice(const Kind& kind, double number, std::string path, ParseContext& context) {
   SweepJson json = number;
-  return read_choice(kind, {json, std::move(path)}, reading);
+  return read_choice(kind, {json, std::move(path)}, context);
 }
 
-std::vector<Choice> read_range(const Kind& kind, const Node& node, Reading& reading) {
+std::vector<Choice> read_range(const Kind& kind, const Node& node, ParseContext& context) {
   static const SweepJson schema = range_schema();
-  const Span span = read_span(kind, node, schema, reading.faults);
-  const std::int64_t count = Bounds::count(1, limits::axis_values).read_whole(span.arguments[2]);
-  const bool rounded = node.has("round") && std::get<bool>(flag_kind().read(node["round"], reading).datum);
+  const Interval interval = read_interval(kind, node, schema, context.faults);
+  const std::int64_t count = Bounds::count(1, limits::axis_values).read_whole(interval.arguments[2]);
+  const bool rounded = node.has("round") && std::get<bool>(flag_kind().read(node["round"], context).datum);
   std::vector<Choice> choices;
-  for (double number : (span.logarithmic ? geomspace : linspace)(span.first, span.last, count)) {
+  for (double number : (interval.logarithmic ? geomspace : linspace)(interval.first, interval.last, count)) {
     if (rounded) number = std::round(number);
     if (kind.numbers->whole && number != std::round(number)) {
       node.refuse(fmt::format(R"(it gives {:.6g}, which is not whole; add "round": true, or list the values)", number));
     }
-    choices.push_back(computed_choice(kind, number, fmt::format("{}[{}]", node.path, choices.size()), reading));
+    choices.push_back(computed_choice(kind, number, fmt::format("{}[{}]", node.path, choices.size()), context));
   }
   return choices;
 }
 
-std::vector<Choice> read_list(const Kind& kind, const Node& node, Reading& reading) {
-  if (node.json.empty() || node.json.size() > limits::axis_values) {
-    node.refuse(fmt::format("use a list of 1 to {} values", limits::axis_values));
-  }
-  if (kind.list_depth == 2 && node.json[0].is_array() && !node.json[0].empty() && node.json[0][0].is_number()) {
+std::vector<Choice> read_list(const Kind& kind, const Node& node, ParseContext& context) {
+  const std::vector<Node> items =
+      node.items(1, limits::axis_values, fmt::format("use a list of 1 to {} values", limits::axis_values));
+  if (kind.is_one_matrix(node.json))
     node.refuse("that is one matrix; move it to fixed, or put it in a list of matrices");
-  }
   std::vector<Choice> choices;
-  for (std::size_t i = 0; i < node.json.size(); ++i) {
-    reading.faults.attempt([&] { choices.push_back(read_choice(kind, node[i], reading)); });
-  }
+  for (const Node& item : items) context.faults.attempt([&] { choices.push_back(read_choice(kind, item, context)); });
   return choices;
 }
 
@@ -101,16 +88,16 @@ SweepJson values_schema(const Kind& kind, const SweepJson& one_value, const Swee
 
 bool is_range(const SweepJson& json) { return json.contains("linspace") || json.contains("geomspace"); }
 
-std::vector<Choice> read_axis_values(const Kind& kind, const Node& node, Reading& reading) {
+std::vector<Choice> read_axis_values(const Kind& kind, const Node& node, ParseContext& context) {
   if (node.json.is_primitive()) node.refuse("use a list of values [...], or move it to fixed");
-  return node.json.is_array() ? read_list(kind, node, reading) : read_range(kind, node, reading);
+  return node.json.is_array() ? read_list(kind, node, context) : read_range(kind, node, context);
 }
 
 std::vector<Choice> read_design_values(const Kind& kind, const Node& node, const std::vector<double>& shares,
-                                       Reading& reading) {
+                                       ParseContext& context) {
   std::vector<Choice> choices;
   if (node.json.is_array()) {
-    const std::vector<Choice> listed = read_list(kind, node, reading);
+    const std::vector<Choice> listed = read_list(kind, node, context);
     if (listed.empty()) return {};
     std::int64_t bytes = 0;
     for (const double share : shares) {
@@ -121,11 +108,11 @@ std::vector<Choice> read_design_values(const Kind& kind, const Node& node, const
     return choices;
   }
   static const SweepJson schema = interval_schema();
-  const Span span = read_span(kind, node, schema, reading.faults);
-  const double sign = span.logarithmic && span.first < 0 ? -1 : 1;
+  const Interval interval = read_interval(kind, node, schema, context.faults);
+  const double sign = interval.logarithmic && interval.first < 0 ? -1 : 1;
   for (const double share : shares) {
-    const double number = sign * interpolate(sign * span.first, sign * span.last, share, span.logarithmic);
-    choices.push_back(computed_choice(kind, kind.numbers->whole ? std::round(number) : number, node.path, reading));
+    const double number = sign * interpolate(sign * interval.first, sign * interval.last, share, interval.logarithmic);
+    choices.push_back(computed_choice(kind, kind.numbers->whole ? std::round(number) : number, node.path, context));
   }
   return choices;
 }

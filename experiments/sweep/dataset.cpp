@@ -26,30 +26,24 @@ SweepJson recording_object_schema(bool observed) {
   return object_schema(properties, {"file"});
 }
 
-std::string read_nonempty_text(const Node& node, std::string_view remedy) {
-  if (!node.json.is_string() || node.json.get_ref<const std::string&>().empty()) node.refuse(remedy);
-  return node.json.get<std::string>();
-}
-
 std::vector<std::string> read_channel_choice(const Node& node) {
-  if (!node.json.is_array() || node.json.empty()) node.refuse(R"(use a list such as ["Fz", "Cz", 7, "10-20"])");
   std::vector<std::string> channels;
-  for (std::size_t i = 0; i < node.json.size(); ++i) {
-    channels.push_back(node.json[i].is_number() ? std::to_string(channel_number.read_whole(node[i]))
-                                                : read_nonempty_text(node[i], "use a name, a number or a range"));
+  for (const Node& item : node.items(1, limits::json_values, R"(use a list such as ["Fz", "Cz", 7, "10-20"])")) {
+    channels.push_back(item.json.is_number() ? std::to_string(channel_number.read_whole(item))
+                                             : item.text("use a name, a number or a range"));
   }
   return channels;
 }
 
-ChosenRecording read_chosen_recording(const Node& node, bool observed, Reading& reading) {
+ChosenRecording read_chosen_recording(const Node& node, bool observed, ParseContext& context) {
   if (node.json.is_string()) node.json = {{"file", node.json}};
   if (!node.json.is_object()) node.refuse(R"(use one file's name, or {"file": ..., "channels": [...]})");
-  node.check_keys(recording_object_schema(observed), reading.faults);
+  node.check_keys(recording_object_schema(observed), context.faults);
   ChosenRecording recording;
-  recording.file = std::filesystem::absolute(reading.folder / read_nonempty_text(node["file"], "use a file's name"));
-  node.json["file"] = as_valid_json(recording.file.string());
+  recording.file = std::filesystem::absolute(context.folder / node["file"].text("use a file's name"));
+  node.json["file"] = valid_utf8(recording.file.string());
   if (node.has("channels")) recording.choice.channels = read_channel_choice(node["channels"]);
-  if (node.has("dataset")) recording.choice.dataset = read_nonempty_text(node["dataset"], "use a dataset's name");
+  if (node.has("dataset")) recording.choice.dataset = node["dataset"].text("use a dataset's name");
   if (node.has("decimal")) {
     if (node.json["decimal"] != "." && node.json["decimal"] != ",") node["decimal"].refuse(R"(use "." or ",")");
     recording.choice.decimal_mark = node.json["decimal"].get<std::string>().front();
@@ -57,23 +51,19 @@ ChosenRecording read_chosen_recording(const Node& node, bool observed, Reading& 
   return recording;
 }
 
-void read_recordings(const Node& node, bool observed, Dataset& dataset, Reading& reading) {
+void read_recordings(const Node& node, bool observed, Dataset& dataset, ParseContext& context) {
   if (observed || !node.json.is_array()) {
-    dataset.recordings.push_back(read_chosen_recording(node, observed, reading));
+    dataset.recordings.push_back(read_chosen_recording(node, observed, context));
     if (node.has("components") && observed) dataset.components = signal_count.read_whole(node["components"]);
     return;
   }
-  if (node.json.empty() || node.json.size() > limits::dimension) {
-    node.refuse(fmt::format("list 1 to {} recordings", limits::dimension));
-  }
-  for (std::size_t i = 0; i < node.json.size(); ++i) {
-    reading.faults.attempt([&] { dataset.recordings.push_back(read_chosen_recording(node[i], false, reading)); });
-  }
+  for (const Node& item : node.items(1, limits::dimension, fmt::format("list 1 to {} recordings", limits::dimension)))
+    context.faults.attempt([&] { dataset.recordings.push_back(read_chosen_recording(item, false, context)); });
 }
 
 void read_prepared(const Node& node, bool observed, Dataset& dataset, Faults& faults) {
   node.check_keys(prepared_schema(), faults);
-  dataset.digest = read_nonempty_text(node["digest"], "remove prepared");
+  dataset.digest = node["digest"].text("remove prepared");
   const SampleSet shape{static_cast<int>(signal_count.read_whole(node["signals"])),
                         sample_count.read_whole(node["samples"]),
                         static_cast<int>(held_out_count.read_whole(node["held_out"])),
@@ -95,7 +85,7 @@ void prepare(const Node& sweep, bool observed, Dataset& dataset) {
         "key prepared");
   }
   sweep.json["prepared"] = {{"digest", digest},
-                            {"channels", as_valid_json(prepared.channels)},
+                            {"channels", prepared.channels},
                             {"signals", prepared.samples.dimension},
                             {"samples", prepared.samples.count},
                             {"held_out", prepared.samples.held_out}};
@@ -124,7 +114,7 @@ void Dataset::set_values(std::vector<float> values) {
       SampleSet{samples->dimension, samples->count, samples->held_out, std::move(values)});
 }
 
-std::optional<Dataset> read_dataset(const Node& sweep, Samples wanted, Reading& reading) {
+std::optional<Dataset> read_dataset(const Node& sweep, Samples wanted, ParseContext& context) {
   const bool observed = sweep.has("observations");
   if (observed && sweep.has("sources")) {
     throw Fault(
@@ -138,13 +128,13 @@ std::optional<Dataset> read_dataset(const Node& sweep, Samples wanted, Reading& 
   }
   const Node node = sweep[observed ? "observations" : "sources"];
   Dataset dataset;
-  const bool understood = reading.faults.attempt([&] {
-    read_recordings(node, observed, dataset, reading);
-    if (sweep.has("prepared")) read_prepared(sweep["prepared"], observed, dataset, reading.faults);
+  const bool understood = context.faults.attempt([&] {
+    read_recordings(node, observed, dataset, context);
+    if (sweep.has("prepared")) read_prepared(sweep["prepared"], observed, dataset, context.faults);
   });
   if (!understood) return std::nullopt;
   try {
-    if (wanted == Samples::always || !dataset.samples) find_samples(sweep, observed, reading.folder, dataset);
+    if (wanted == Samples::always || !dataset.samples) find_samples(sweep, observed, context.folder, dataset);
   } catch (const InputError& error) {
     throw Fault(fmt::format("{}: {}", node.path, error.what()));
   }
@@ -160,12 +150,20 @@ std::optional<std::string> why_replaced(const Parameter& parameter, const Datase
   return std::nullopt;
 }
 
-std::string default_json_on(const std::string& parameter, const Dataset& dataset) {
+SweepJson default_value(const Parameter& parameter, const Dataset* dataset) {
+  const bool observed = dataset != nullptr && dataset->observed();
   // Most recorded signals are super-Gaussian, and make the cubic score diverge.
-  if (parameter == "nonlinearity") return R"("extended")";
-  if (parameter == "threshold" && dataset.observed()) return number_text(default_threshold(2, Judge::held_out));
+  if (dataset != nullptr && parameter.name == "nonlinearity") return "extended";
+  if (observed && parameter.name == "threshold")
+    return SweepJson::parse(number_text(default_threshold(2, Judge::held_out)));
   // Trials that all start alike would agree even if they never moved.
-  return parameter == "initial" && dataset.observed() ? R"("random")" : "";
+  if (observed && parameter.name == "initial") return "random";
+  return SweepJson::parse(parameter.default_json);
+}
+
+Choice identity_mixing(const Dataset& dataset) {
+  const int d = dataset.samples->dimension;
+  return {Eigen::MatrixXd(Eigen::MatrixXd::Identity(d, d)), {"identity", {}, "null"}, {}, d, d, {}, dataset.key()};
 }
 
 SweepJson sources_schema() {

@@ -51,13 +51,9 @@ Operand match_operand(const std::string& name, const std::string& text, const Gr
   // A zip may bear a parameter's name.
   const Variation* parameter = index && (!own_axis || grid.axes[*own_axis].role) ? &grid.variations[*index] : nullptr;
   Operand operand{name, parameter ? parameter->axis : own_axis};
-  if (!parameter && !operand.axis) {
-    throw InputError(
-        fmt::format("{} is an unknown parameter; {}", abridged(name), suggest_parameter(name, grid.table)));
-  }
+  if (!parameter && !operand.axis) throw InputError(unknown_parameter(abridged(name), name, grid.table));
   std::vector<std::string> labels;
-  const std::string spelt =
-      SweepJson(canonical_formula(text)).dump(-1, ' ', false, SweepJson::error_handler_t::replace);
+  const std::string spelt = SweepJson(valid_utf8(canonical_formula(text))).dump();
   const auto add = [&](const Value& value) {
     labels.push_back(value.label);
     operand.numbers.push_back(value.label == text || value.json == spelt ? 1 : 0);
@@ -96,7 +92,7 @@ class Exclusion {
       if (tokens[i].type == Type::name) mention(word);
       arithmetic += word + " ";
     }
-    // Names that it does not mention come last, and serve to correct its spelling.
+    // The other names follow the operands, so that a misspelt name can be matched against them.
     std::vector<std::string> variables;
     for (const Operand& operand : operands_) variables.push_back(operand.name);
     std::vector<std::string> names = parameter_names(grid.table);
@@ -163,26 +159,22 @@ void apply_exclusion(const Node& node, const Grid& grid, std::vector<std::uint8_
     node.refuse(fmt::format(R"(use a formula of at most {} characters, such as "step_size * batch_size > 0.5")",
                             limits::formula_length));
   }
-  try {
+  node.refuse_on_error([&] {
     Exclusion exclusion(*text, grid);
     if (!excluded.empty()) exclusion.mark(excluded);
-  } catch (const InputError& error) {
-    node.refuse(error.what());
-  }
+  });
 }
 
 }  // namespace
 
-std::vector<std::uint8_t> read_exclusions(const Node& node, const Grid& grid, Reading& reading) {
-  std::vector<std::uint8_t> excluded(reading.faults.count() == 0 ? grid.cell_count : 0);
+std::vector<std::uint8_t> read_exclusions(const Node& node, const Grid& grid, ParseContext& context) {
+  std::vector<std::uint8_t> excluded(context.faults.count() == 0 ? grid.cell_count : 0);
   if (!node.json.is_array()) {
     apply_exclusion(node, grid, excluded);
-  } else if (node.json.size() > limits::exclusions) {
-    node.refuse(fmt::format("use at most {} formulas", limits::exclusions));
   } else {
-    for (std::size_t i = 0; i < node.json.size(); ++i) {
-      reading.faults.attempt([&] { apply_exclusion(node[i], grid, excluded); });
-    }
+    for (const Node& item :
+         node.items(0, limits::exclusions, fmt::format("use at most {} formulas", limits::exclusions)))
+      context.faults.attempt([&] { apply_exclusion(item, grid, excluded); });
   }
   if (!excluded.empty() && std::ranges::find(excluded, 0) == excluded.end()) {
     node.refuse("it leaves no cell to run; a formula should be true for the cells to leave out");
@@ -191,8 +183,7 @@ std::vector<std::uint8_t> read_exclusions(const Node& node, const Grid& grid, Re
 }
 
 SweepJson exclusions_schema() {
-  const SweepJson formula{{"type", "string"}, {"maxLength", limits::formula_length}};
-  return any_of_schema({formula, list_schema(formula, 0, limits::exclusions)});
+  return any_of_schema({formula_schema(), list_schema(formula_schema(), 0, limits::exclusions)});
 }
 
 }  // namespace icasweep

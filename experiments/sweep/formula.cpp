@@ -44,7 +44,8 @@ void define_operators(mu::Parser& parser) {
   define("^", mu::prPOW, portable::pow);
 }
 
-void define_functions(mu::Parser& parser) {
+void define_usual_vocabulary(mu::Parser& parser) {
+  define_operators(parser);
   const auto unary = [&](const char* name, mu::fun_type1 function) { parser.DefineFun(name, function); };
   unary("abs", [](double x) { return std::abs(x); });
   unary("ceil", [](double x) { return std::ceil(x); });
@@ -119,7 +120,7 @@ struct Formula::Engine {
 
 Formula::Formula(std::string text, std::vector<std::string> variables, Vocabulary vocabulary)
     : engine_(std::make_unique<Engine>()) {
-  engine_->vocabulary = vocabulary;
+  engine_->vocabulary = vocabulary != nullptr ? vocabulary : define_usual_vocabulary;
   engine_->text = std::move(text);
   engine_->names = std::move(variables);
   engine_->values.assign(engine_->names.size(), 1);
@@ -136,8 +137,7 @@ Formula::Formula(std::string text, std::vector<std::string> variables, Vocabular
     parser.ClearFun();
     parser.ClearConst();
     parser.DefineConst("pi", std::numbers::pi);
-    if (vocabulary != nullptr) vocabulary(parser);
-    if (vocabulary == nullptr) define_operators(parser), define_functions(parser);
+    engine_->vocabulary(parser);
     for (std::size_t i = 0; i < engine_->names.size(); ++i) parser.DefineVar(engine_->names[i], &engine_->values[i]);
     check_formula_names(parser, tokens, engine_->names);
     parser.SetExpr(canonical);

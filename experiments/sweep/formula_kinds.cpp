@@ -5,6 +5,7 @@
 
 #include "experiments/sweep/formula.hpp"
 #include "experiments/sweep/kinds.hpp"
+#include "experiments/text/wording.hpp"
 
 namespace icasweep {
 namespace {
@@ -25,9 +26,10 @@ struct Sequence {
   }
 };
 
-void check_decay(const Node& node, Sequence& decay, std::string_view variable, std::int64_t last, Reading& reading) {
+void check_decay(const Node& node, Sequence& decay, std::string_view variable, std::int64_t last,
+                 ParseContext& context) {
   for (std::int64_t index = 1; index <= last;
-       index = reading.spare_terms-- > 0 ? index + 1 : next_checked(index, last)) {
+       index = context.terms_to_check-- > 0 ? index + 1 : next_checked(index, last)) {
     const double term = decay(index);
     if (std::isfinite(term) && term >= 0) continue;
     node.refuse(fmt::format("it gives {} at {} = {}; use a formula that is finite and not negative for {} = 1 to {}",
@@ -42,7 +44,7 @@ std::int64_t check_kick_times(const Node& node, Sequence& times, std::int64_t it
   for (std::int64_t k = 1;;) {
     const double time = std::round(times(k));
     const bool past_end = time > static_cast<double>(iterations);
-    if (past_end && k > within + 1) {
+    if (past_end && k > within + 1) {  // some were passed over, so bisect for the last one
       k = (within + k) / 2;
       continue;
     }
@@ -66,60 +68,41 @@ Schedule make_schedule(const std::string& canonical, const Sequence& sequence) {
   return Schedule(sequence);
 }
 
-Sequence compile_sequence(const Node& node, const std::string& text, const std::string& variable) {
-  try {
-    return {Formula(text, {variable})};
-  } catch (const InputError& error) {
-    node.refuse(error.what());
-  }
-}
+using SequenceCheck = void (*)(const Node&, Sequence&, ParseContext&);
 
-using SequenceCheck = void (*)(const Node&, Sequence&, Reading&);
-
-Choice read_formula(const Node& node, const std::string& variable, SequenceCheck check, Reading& reading) {
-  std::string text = node.json.is_number() ? number_text(node.json.get<double>()) : "";
-  if (node.json.is_string()) text = node.json.get<std::string>();
-  if (text.empty() || text.size() > limits::formula_length) {
-    node.refuse(
-        fmt::format("use a formula in {}, in quotes, of at most {} characters", variable, limits::formula_length));
-  }
+Choice read_formula(const Node& node, const std::string& variable, SequenceCheck check, ParseContext& context) {
+  const std::string text = node.json.is_number() ? number_text(node.json.get<double>()) : formula_text(node, variable);
   const std::string canonical = canonical_formula(text);
-  std::map<std::string, Schedule>& known = reading.schedules;
-  if (!known.contains(canonical)) {
-    if (known.size() >= limits::formulas) {
-      node.refuse(fmt::format("a parameter may take at most {} different formulas", limits::formulas));
-    }
-    Sequence sequence = compile_sequence(node, text, variable);
-    if (canonical != "1" || variable != "n") check(node, sequence, reading);
-    known.emplace(canonical, make_schedule(canonical, sequence));
-  }
-  std::ranges::replace_if(
-      text, [](char letter) { return letter < ' '; }, ' ');
-  return {known.at(canonical), {text, {}, SweepJson(canonical).dump()}};
+  const Schedule& schedule = context.schedules.get(canonical, node, [&] {
+    Sequence sequence{node.refuse_on_error([&] { return Formula(text, {variable}); })};
+    if (canonical != "1" || variable != "n") check(node, sequence, context);  // the default step_decay needs none
+    return make_schedule(canonical, sequence);
+  });
+  return {schedule, {printable(text), {}, SweepJson(canonical).dump()}};
 }
 
 Kind formula_kind(const std::string& variable, SequenceCheck check) {
-  return {[=](const Node& node, Reading& reading) { return read_formula(node, variable, check, reading); },
+  return {[=](const Node& node, ParseContext& context) { return read_formula(node, variable, check, context); },
           {{"type", {"string", "number"}}, {"minLength", 1}, {"maxLength", limits::formula_length}}};
 }
 
 }  // namespace
 
 Kind step_decay_kind() {
-  return formula_kind("n", [](const Node& node, Sequence& decay, Reading& reading) {
-    check_decay(node, decay, "n", reading.iterations, reading);
+  return formula_kind("n", [](const Node& node, Sequence& decay, ParseContext& context) {
+    check_decay(node, decay, "n", context.iterations, context);
   });
 }
 
 Kind kick_times_kind() {
-  return formula_kind("k", [](const Node& node, Sequence& times, Reading& reading) {
-    reading.most_kicks = std::max(reading.most_kicks, check_kick_times(node, times, reading.iterations));
+  return formula_kind("k", [](const Node& node, Sequence& times, ParseContext& context) {
+    context.most_kicks = std::max(context.most_kicks, check_kick_times(node, times, context.iterations));
   });
 }
 
 Kind kick_decay_kind() {
-  return formula_kind("k", [](const Node& node, Sequence& decay, Reading& reading) {
-    check_decay(node, decay, "k", std::max<std::int64_t>(reading.most_kicks, 1), reading);
+  return formula_kind("k", [](const Node& node, Sequence& decay, ParseContext& context) {
+    check_decay(node, decay, "k", std::max<std::int64_t>(context.most_kicks, 1), context);
   });
 }
 

@@ -20,13 +20,14 @@ SweepJson named_schema(SweepJson value) {
 }
 
 Choice read_per_source(const Bounds& bounds, const Node& node, Faults& faults) {
-  const bool is_list = node.json.is_array();
-  if (is_list && (node.json.size() < 2 || node.json.size() > limits::dimension))
-    node.refuse("use one number for all sources, or a list with one for each");
-  std::vector<double> numbers(is_list ? node.json.size() : 1);
-  if (!is_list) numbers.front() = bounds.read(node);
-  for (std::size_t i = 0; is_list && i < numbers.size(); ++i)
-    faults.attempt([&] { numbers[i] = bounds.read(node[i]); });
+  std::vector<double> numbers;
+  if (node.json.is_array()) {
+    for (const Node& item :
+         node.items(2, limits::dimension, "use one number for all sources, or a list with one for each"))
+      faults.attempt([&, &number = numbers.emplace_back()] { number = bounds.read(item); });
+  } else {
+    numbers = {bounds.read(node)};
+  }
   std::vector<Choice> items(numbers.size());
   std::ranges::transform(numbers, items.begin(), number_choice);
   Choice choice = list_choice(items);
@@ -39,8 +40,8 @@ Choice read_per_source(const Bounds& bounds, const Node& node, Faults& faults) {
 
 Choice number_choice(double number) {
   const std::string json = number_text(number);
-  const bool endless = json.size() > 12;
-  return {number, {endless ? fmt::format("{:.6g}", number) : json, number, json}, number};
+  const bool is_long = json.size() > 12;
+  return {number, {is_long ? fmt::format("{:.6g}", number) : json, number, json}, number};
 }
 
 Choice list_choice(std::span<const Choice> items) {
@@ -62,11 +63,15 @@ Choice list_choice(std::span<const Choice> items) {
 }
 
 std::string formula_text(const Node& node, std::string_view variable) {
-  std::string text = node.json.is_string() ? node.json.get<std::string>() : "";
-  if (text.empty() || text.size() > limits::formula_length)
-    node.refuse(
-        fmt::format("use a formula in {}, in quotes, of at most {} characters", variable, limits::formula_length));
+  const std::string remedy =
+      fmt::format("use a formula in {}, in quotes, of at most {} characters", variable, limits::formula_length);
+  std::string text = node.text(remedy);
+  if (text.size() > limits::formula_length) node.refuse(remedy);
   return text;
+}
+
+bool looks_like_formula(const SweepJson& json) {
+  return json.is_string() && json.get<std::string>().find_first_of("(^*") != std::string::npos;
 }
 
 std::array<std::uint64_t, 2> text_digest(const std::string& text) {
@@ -81,21 +86,23 @@ std::array<std::uint64_t, 2> text_digest(const std::string& text) {
 std::string short_digest(const std::string& text) { return fmt::format("{:06x}", text_digest(text)[0] >> 40); }
 
 Kind number_kind(Bounds bounds) {
-  return {[bounds](const Node& node, Reading&) { return number_choice(bounds.read(node)); }, bounds.schema(), bounds};
+  return {[bounds](const Node& node, ParseContext&) { return number_choice(bounds.read(node)); }, bounds.schema(),
+          bounds};
 }
 
-Kind number_or_null_kind(Bounds bounds, const std::string& label, std::optional<double> scalar) {
-  const auto read = [=](const Node& node, Reading&) {
+Kind or_null(const Kind& kind, const std::string& label, std::optional<double> scalar) {
+  const auto read = [=](const Node& node, ParseContext& context) {
     if (node.json.is_null()) return Choice{{}, {label, {}, "null"}, scalar};
-    if (!node.json.is_number()) node.refuse(fmt::format("use {}, or null for {}", bounds.description(), label));
-    return number_choice(bounds.read(node));
+    if (kind.numbers && !node.json.is_number())
+      node.refuse(fmt::format("use {}, or null for {}", kind.numbers->description(), label));
+    return kind.read(node, context);
   };
-  return {read, any_of_schema({bounds.schema(), SweepJson{{"type", "null"}}}), bounds};
+  return {read, any_of_schema({kind.schema, SweepJson{{"type", "null"}}}), kind.numbers, kind.list_depth, kind.words};
 }
 
 Kind batch_size_kind() {
   const Bounds bounds = Bounds::count(1, limits::batch_size);
-  const auto read = [bounds](const Node& node, Reading&) {
+  const auto read = [bounds](const Node& node, ParseContext&) {
     const std::int64_t size = bounds.read_whole(node);
     Choice choice = number_choice(static_cast<double>(size));
     choice.most_dimension = static_cast<int>(limits::batch_values / size);
@@ -105,12 +112,12 @@ Kind batch_size_kind() {
 }
 
 Kind per_source_kind(Bounds bounds) {
-  return {[bounds](const Node& node, Reading& reading) { return read_per_source(bounds, node, reading.faults); },
+  return {[bounds](const Node& node, ParseContext& context) { return read_per_source(bounds, node, context.faults); },
           any_of_schema({bounds.schema(), list_schema(bounds.schema(), 2, limits::dimension)}), bounds, 1};
 }
 
 Kind flag_kind() {
-  const auto read = [](const Node& node, Reading&) {
+  const auto read = [](const Node& node, ParseContext&) {
     if (!node.json.is_boolean()) node.refuse("use true or false, without quotes");
     const bool flag = node.json.get<bool>();
     return Choice{flag, {node.json.dump(), {}, node.json.dump()}, flag ? 1.0 : 0.0};
@@ -120,7 +127,7 @@ Kind flag_kind() {
 
 Kind word_kind(std::span<const std::string_view> words) {
   const std::vector<std::string> known(words.begin(), words.end());
-  const auto read = [known](const Node& node, Reading&) {
+  const auto read = [known](const Node& node, ParseContext&) {
     const std::string word = node.json.is_string() ? node.json.get<std::string>() : "";
     const std::size_t index = std::ranges::find(known, word) - known.begin();
     if (index == known.size()) node.refuse(suggest_word(word, known));
@@ -129,19 +136,18 @@ Kind word_kind(std::span<const std::string_view> words) {
   return {read, {{"enum", known}}, {}, 0, known};
 }
 
-Choice read_choice(const Kind& kind, const Node& node, Reading& reading) {
+Choice read_choice(const Kind& kind, const Node& node, ParseContext& context) {
   const bool wrapped = node.has("value");
   if (wrapped) {
     static const SweepJson schema = named_schema(true);
-    node.check_keys(schema, reading.faults);
+    node.check_keys(schema, context.faults);
   }
-  Choice choice = kind.read(wrapped ? node["value"] : node, reading);
+  Choice choice = kind.read(wrapped ? node["value"] : node, context);
   if (wrapped || node.has("name")) {
     choice.value.label = node["name"].name();
     choice.value.number.reset();
     choice.value.named = true;
   }
-
   choice.path = node.path;
   return choice;
 }

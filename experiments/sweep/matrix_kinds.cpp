@@ -4,7 +4,6 @@
 #include <Eigen/LU>
 
 #include "experiments/sweep/kinds.hpp"
-#include "experiments/sweep/node.hpp"
 #include "experiments/text/wording.hpp"
 #include "icasweep/portable_math.hpp"
 
@@ -48,7 +47,7 @@ SweepJson matrix_object_schema(bool for_mixing) {
   } else {
     forms["angle"] = described(angle_bounds.schema(), "The separating W, turned by so many degrees.");
   }
-  return one_form_schema(std::move(forms));
+  return one_form_schema(std::move(forms), {{"name", name_schema()}});
 }
 
 Choice sized_choice(Datum datum, std::string label, std::string json, int dimension) {
@@ -68,13 +67,13 @@ void check_invertible(const Node& node, const Eigen::MatrixXd& matrix) {
                           limits::condition));
 }
 
-Choice read_rows(const Node& node, Reading& reading) {
+Choice read_rows(const Node& node, ParseContext& context) {
   const std::size_t size = node.json.size();
   if (!node.json.is_array() || size < 2 || size > limits::dimension) {
     node.refuse(fmt::format("use a square matrix of 2 to {} rows, such as [[1, 1], [-1, 1]]", limits::dimension));
   }
-  reading.matrix_entries += static_cast<std::int64_t>(size * size);
-  if (reading.matrix_entries > limits::matrix_entries) {
+  context.matrix_entries += static_cast<std::int64_t>(size * size);
+  if (context.matrix_entries > limits::matrix_entries) {
     node.refuse(fmt::format("a sweep's matrices may hold {} entries in all; use fewer, or random mixing",
                             limits::matrix_entries));
   }
@@ -100,17 +99,11 @@ Choice read_rows(const Node& node, Reading& reading) {
 }
 
 // Puts the matrix in the file's place, so that the document no longer depends on the file.
-Choice read_matrix_file(const Node& node, Reading& reading) {
+Choice read_matrix_file(const Node& node, ParseContext& context) {
   const Node file = node["file"];
-  if (!file.json.is_string()) file.refuse("use the file's path, in quotes");
-  const std::string path = file.json.get<std::string>();
-  SweepJson rows;
-  try {
-    rows = parse_matrix_text(read_input_file(reading.folder / path));
-  } catch (const InputError& error) {
-    file.refuse(error.what());
-  }
-  Choice choice = read_rows({rows, fmt::format("{} ({})", file.path, abridged(path))}, reading);
+  const std::string path = file.text("use the file's path, in quotes");
+  SweepJson rows = file.refuse_on_error([&] { return parse_matrix_text(read_input_file(context.folder / path)); });
+  Choice choice = read_rows({rows, fmt::format("{} ({})", file.path, abridged(path))}, context);
   choice.value.label = abridged(path, limits::name_length - 3);
   const SweepJson name = node.has("name") ? node.json["name"] : SweepJson(choice.value.label);
   node.json = {{"name", name}, {"matrix", std::move(rows)}};
@@ -132,8 +125,7 @@ Choice read_turned_start(const Node& node) {
 }
 
 Choice read_random_mixing(const Node& node, Faults& faults) {
-  static const SweepJson schema = random_mixing_schema();
-  node.check_keys(schema, faults);
+  node.check_keys(random_mixing_schema(), faults);
   RandomMixing mixing;
   if (node.has("condition")) faults.attempt([&] { mixing.condition = condition_bounds.read(node["condition"]); });
   mixing.dimension = static_cast<int>(dimension_bounds.read_whole(node["dimension"]));
@@ -145,8 +137,7 @@ Choice read_random_mixing(const Node& node, Faults& faults) {
 }
 
 Choice read_convolutive(const Node& node, Faults& faults) {
-  static const SweepJson schema = convolutive_schema();
-  node.check_keys(schema, faults);
+  node.check_keys(convolutive_schema(), faults);
   ConvolutiveMixing mixing;
   mixing.dimension = static_cast<int>(convolved_bounds.read_whole(node["dimension"]));
   if (node.has("taps")) mixing.taps = static_cast<int>(tap_bounds.read_whole(node["taps"]));
@@ -157,23 +148,23 @@ Choice read_convolutive(const Node& node, Faults& faults) {
                       SweepJson{{"convolutive", node.json}}.dump(), mixing.dimension);
 }
 
-Choice read_matrix(const Node& node, const SweepJson& schema, Reading& reading) {
+Choice read_matrix(const Node& node, const SweepJson& schema, ParseContext& context) {
   if (node.json.is_string()) node.refuse(fmt::format(R"(to read a file, write {{"file": {}}})", shown(node.json)));
-  if (!node.json.is_object()) return read_rows(node, reading);
-  const std::string form = node.given_form(schema, reading.faults);
+  if (!node.json.is_object()) return read_rows(node, context);
+  const std::string form = node.given_form(schema, context.faults);
   if (form == "angle") return read_turned_start(node[form]);
-  if (form == "file") return read_matrix_file(node, reading);
+  if (form == "file") return read_matrix_file(node, context);
   if (form == "rotation") return read_rotation(node[form]);
-  if (form == "random") return read_random_mixing(node[form], reading.faults);
-  if (form == "convolutive") return read_convolutive(node[form], reading.faults);
-  return read_rows(node[form], reading);
+  if (form == "random") return read_random_mixing(node[form], context.faults);
+  if (form == "convolutive") return read_convolutive(node[form], context.faults);
+  return read_rows(node[form], context);
 }
 
 }  // namespace
 
 Kind mixing_kind() {
   const SweepJson object = matrix_object_schema(true);
-  return {[object](const Node& node, Reading& reading) { return read_matrix(node, object, reading); },
+  return {[object](const Node& node, ParseContext& context) { return read_matrix(node, object, context); },
           any_of_schema({rows_schema(), object}),
           {},
           2};
@@ -182,8 +173,8 @@ Kind mixing_kind() {
 Kind initial_kind() {
   const Kind word = word_kind(start_names);
   const SweepJson object = matrix_object_schema(false);
-  const auto read = [word, object](const Node& node, Reading& reading) {
-    return node.json.is_structured() ? read_matrix(node, object, reading) : word.read(node, reading);
+  const auto read = [word, object](const Node& node, ParseContext& context) {
+    return node.json.is_structured() ? read_matrix(node, object, context) : word.read(node, context);
   };
   return {read, any_of_schema({word.schema, rows_schema(), object}), {}, 2};
 }

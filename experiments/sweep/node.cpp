@@ -38,6 +38,18 @@ void Node::refuse(std::string_view remedy) const {
   throw Fault(fmt::format("{} is {}; {}", path.empty() ? "the sweep" : path, shown(json), remedy));
 }
 
+std::vector<Node> Node::items(std::size_t least, std::size_t most, std::string_view remedy) const {
+  if (!json.is_array() || json.size() < least || json.size() > most) refuse(remedy);
+  std::vector<Node> nodes;
+  for (std::size_t i = 0; i < json.size(); ++i) nodes.push_back((*this)[i]);
+  return nodes;
+}
+
+std::string Node::text(std::string_view remedy) const {
+  if (!json.is_string() || json.get_ref<const std::string&>().empty()) refuse(remedy);
+  return json;
+}
+
 void Node::check_keys(const SweepJson& schema, Faults& faults) const {
   const SweepJson& known = schema.at("properties");
   if (!json.is_object()) refuse(fmt::format("use an object {{...}}; its keys are {}", fmt::join(keys_of(known), ", ")));
@@ -57,12 +69,11 @@ std::string Node::given_form(const SweepJson& schema, Faults& faults) const {
 }
 
 std::string Node::name() const {
-  const auto* text = json.get_ptr<const std::string*>();
-  if (text == nullptr || text->empty() || text->size() > limits::name_length ||
-      std::ranges::any_of(*text, [](unsigned char letter) { return letter < ' '; })) {
-    refuse(fmt::format("use one line of text in quotes, of 1 to {} bytes", limits::name_length));
-  }
-  return *text;
+  const std::string remedy = fmt::format("use one line of text in quotes, of 1 to {} bytes", limits::name_length);
+  std::string name = text(remedy);
+  const auto is_control = [](unsigned char letter) { return letter < ' '; };
+  if (name.size() > limits::name_length || std::ranges::any_of(name, is_control)) refuse(remedy);
+  return name;
 }
 
 Bounds Bounds::count(std::int64_t least, std::int64_t most) {
@@ -113,10 +124,10 @@ SweepJson object_schema(SweepJson properties, const std::vector<std::string>& re
   return schema;
 }
 
-SweepJson one_form_schema(SweepJson forms) {
+SweepJson one_form_schema(SweepJson forms, const SweepJson& others) {
   SweepJson one_form;
   for (const std::string& key : keys_of(forms)) one_form.push_back({{"required", SweepJson::array({key})}});
-  forms["name"] = name_schema();
+  forms.update(others);
   SweepJson schema = object_schema(forms);
   schema["oneOf"] = one_form;
   return schema;
@@ -130,13 +141,11 @@ SweepJson any_of_schema(const std::vector<SweepJson>& options) { return {{"anyOf
 
 SweepJson name_schema() { return {{"type", "string"}, {"minLength", 1}, {"maxLength", limits::name_length}}; }
 
+SweepJson formula_schema() { return {{"type", "string"}, {"minLength", 1}, {"maxLength", limits::formula_length}}; }
+
 SweepJson described(SweepJson schema, std::string_view description) {
   schema["description"] = description;
   return schema;
-}
-
-SweepJson as_valid_json(const SweepJson& json) {
-  return SweepJson::parse(json.dump(-1, ' ', false, SweepJson::error_handler_t::replace));
 }
 
 }  // namespace icasweep

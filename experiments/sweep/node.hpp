@@ -60,9 +60,20 @@ struct Node {
 
   // Throws the Fault "<path> is <value>; <remedy>".
   [[noreturn]] void refuse(std::string_view remedy) const;
+  // Runs a step, and refuses this value with the message of any InputError that it throws.
+  auto refuse_on_error(const std::invocable auto& step) const {
+    try {
+      return step();
+    } catch (const InputError& error) {
+      refuse(error.what());
+    }
+  }
+  // Each of these refuses any other value: a list of that many items, and text that is not empty.
+  std::vector<Node> items(std::size_t least, std::size_t most, std::string_view remedy) const;
+  std::string text(std::string_view remedy) const;
   // Throws a Fault unless this is an object, and notes each key that the schema lacks.
   void check_keys(const SweepJson& schema, Faults& faults) const;
-  // The same for a one_form_schema(), and gives the key of the form.
+  // The same for a one_form_schema(), and gives the key of the form that is given.
   std::string given_form(const SweepJson& schema, Faults& faults) const;
   // Reads a name that the user gives to something.
   std::string name() const;
@@ -92,15 +103,13 @@ std::vector<std::string> keys_of(const SweepJson& object);
 
 // Pieces of JSON Schema. The parser takes an object's allowed keys from its schema, so the two cannot disagree.
 SweepJson object_schema(SweepJson properties, const std::vector<std::string>& required = {});
-// An object that has exactly one of these keys, and may have a name.
-SweepJson one_form_schema(SweepJson forms);
+// An object that has exactly one of these keys, and may have the `others`.
+SweepJson one_form_schema(SweepJson forms, const SweepJson& others = SweepJson::object());
 SweepJson list_schema(SweepJson items, std::int64_t least, std::int64_t most);
 SweepJson any_of_schema(const std::vector<SweepJson>& options);
 SweepJson name_schema();
+SweepJson formula_schema();
 SweepJson described(SweepJson schema, std::string_view description);
-
-// Names of files and channels, and arguments, need not be UTF-8, but JSON must be.
-SweepJson as_valid_json(const SweepJson& json);
 
 // The bytes of a file or pipe. Throws a Fault that says, without naming the file, why it cannot be read.
 std::string read_input_file(const std::filesystem::path& file);

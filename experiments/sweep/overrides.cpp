@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "experiments/sweep/kinds.hpp"
-#include "experiments/sweep/node.hpp"
+#include <boost/algorithm/string.hpp>
+
 #include "experiments/sweep/parameters.hpp"
 #include "experiments/text/wording.hpp"
 
@@ -11,9 +11,7 @@ namespace {
 // A shell removes quotes, so what is not JSON and does not look like it is text.
 SweepJson override_value(const std::string& text, Faults& faults) {
   const bool structured = text.find_first_of("[{\"") == 0;
-  if (structured || SweepJson::accept(text)) return parse_json_text(text, faults);
-  SweepJson json = text;
-  return as_valid_json(json);
+  return structured || SweepJson::accept(text) ? parse_json_text(text, faults) : SweepJson(valid_utf8(text));
 }
 
 // Whether a value for a bare parameter belongs in `fixed` or in `grid`.
@@ -22,21 +20,7 @@ std::string section_for(const Parameter& parameter, const SweepJson& value) {
   if (parameter.kind.list_depth == 1 && value.size() > 1 && std::ranges::all_of(value, &SweepJson::is_number)) {
     throw Fault(fmt::format("write fixed.{0} for one number for each source, or grid.{0} for an axis", parameter.name));
   }
-  const bool one_matrix =
-      parameter.kind.list_depth == 2 && value[0].is_array() && !value[0].empty() && value[0][0].is_number();
-  return one_matrix ? "fixed" : "grid";
-}
-
-std::vector<std::string> dotted_keys(std::string_view path) {
-  std::vector<std::string> keys(1);
-  for (const char letter : path) {
-    if (letter == '.') {
-      keys.emplace_back();
-    } else {
-      keys.back() += letter;
-    }
-  }
-  return keys;
+  return parameter.kind.is_one_matrix(value) ? "fixed" : "grid";
 }
 
 // How trials are judged may stand in three places, and a budget has two names. The new value replaces them all.
@@ -88,8 +72,9 @@ void apply_override(SweepJson& sweep, const std::string& assignment, ParameterTa
   try {
     const std::size_t equals = assignment.find('=');
     if (equals == std::string::npos || equals == 0) throw Fault("write key=value, as in trials=100");
-    assign_override(sweep, dotted_keys(assignment.substr(0, equals)),
-                    override_value(assignment.substr(equals + 1), faults), table);
+    std::vector<std::string> keys;
+    boost::split(keys, valid_utf8(assignment.substr(0, equals)), boost::is_any_of("."));
+    assign_override(sweep, keys, override_value(assignment.substr(equals + 1), faults), table);
   } catch (const Fault& fault) {
     faults.add(fmt::format("--set {}: {}", shown(assignment), fault.what()));
   }

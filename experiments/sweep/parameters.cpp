@@ -24,31 +24,22 @@ Parameter problem_parameter(const ProblemParameter& row) {
   };
   const double usual = row.in(Problem()).front();
   const Kind kind = row.field.index() != 0 ? per_source_kind(bounds)
-                    : usual == never       ? number_or_null_kind(bounds, "none", never)
+                    : usual == never       ? or_null(number_kind(bounds), "none", never)
                                            : number_kind(bounds);
-  return {std::string(row.name),
-          std::string(row.doc),
-          usual == never ? "null" : number_text(usual),
-          Role::problem,
-          kind,
-          set,
-          {},
-          false,
-          std::string(row.switched_by)};
+  const std::string default_json = usual == never ? "null" : number_text(usual);
+  Parameter parameter{std::string(row.name), std::string(row.doc), default_json, Role::problem, kind, set};
+  parameter.switched_by = row.switched_by;
+  return parameter;
 }
 
 void add_sample_parameters(std::vector<Parameter>& table) {
   const auto add = [&](const char* name, const char* doc, const char* usual, Kind kind, auto set) {
     table.push_back({name, doc, usual, Role::problem, std::move(kind), set, {}, false, name});
   };
-  const Kind law = law_kind();
-  const auto read_or_null = [law](const Node& node, Reading& reading) {
-    return node.json.is_null() ? Choice{{}, {"none", {}, "null"}} : law.read(node, reading);
-  };
   add("source_law",
       R"(In place of source_kurtosis: uniform, gaussian, laplace, exponential, {"student": 5}, {"mixture": ...} or )"
       R"({"quantile": "u^2"}; or a list with one for each source.)",
-      "null", {read_or_null, any_of_schema({law.schema, SweepJson{{"type", "null"}}}), {}, law.list_depth, law.words},
+      "null", or_null(law_kind(), "none", {}),
       [](const Datum& value, Run& run) { run.problem.source_law = std::get<std::vector<Law>>(value); });
   add("sample_order", "For recordings: random draws their samples with replacement, and time plays them as they came.",
       R"("random")", word_kind(sample_order_names),
@@ -120,7 +111,7 @@ std::vector<Parameter> make_parameters() {
          if (std::holds_alternative<std::size_t>(value)) run.options.initial = word_of<Start>(value);
        }},
       {"max_norm", "After each update, W is scaled back to this Frobenius norm if it is above it. null sets no bound.",
-       "null", Role::solver, number_or_null_kind(Bounds::positive(), "none", HUGE_VAL),
+       "null", Role::solver, or_null(number_kind(Bounds::positive()), "none", HUGE_VAL),
        [](const Datum& value, Run& run) { run.options.max_norm = get<double>(value); }},
       {"kick", "How a kick changes W: additive (He and Xin's), relative, rotation or guided.", R"("additive")",
        Role::kick, word_kind(kick_kind_names),
@@ -144,7 +135,7 @@ std::vector<Parameter> make_parameters() {
       {"threshold",
        "The ICI below which a trial is separated; null is 0.01 for each pair of sources. With observations, it bounds "
        "the held-out gradient norm, and is 2 by default.",
-       "null", Role::judging, number_or_null_kind(Bounds::positive(), "default", {}),
+       "null", Role::judging, or_null(number_kind(Bounds::positive()), "default", {}),
        [](const Datum& value, Run& run) { run.options.threshold = get<double>(value); }},
   };
   std::ranges::transform(problem_parameters, std::inserter(table, table.begin() + 1), problem_parameter);
@@ -197,10 +188,11 @@ const AlgorithmFacts& algorithm_in(const Choice& choice) {
   return number != nullptr ? algorithms()[*number] : std::get<std::shared_ptr<const PlugIn>>(choice.datum)->facts();
 }
 
-std::string suggest_parameter(const std::string& key, ParameterTable table) {
+std::string unknown_parameter(const std::string& path, const std::string& key, ParameterTable table) {
+  const std::string fault = path + " is an unknown parameter; ";
   if (key == "seed" || key == "trials" || key == "sources" || key == "observations" || key == "solvers" ||
       key == "measure" || key == "stop") {
-    return "it has one value for the whole sweep, so move it to the top level";
+    return fault + "it has one value for the whole sweep, so move it to the top level";
   }
   // What the papers and other programs call them.
   static const std::map<std::string, std::string> synonyms{
@@ -208,7 +200,7 @@ std::string suggest_parameter(const std::string& key, ParameterTable table) {
       {"nu", "step_size"}, {"lrate", "step_size"}, {"mixing_matrix", "mixing"},    {"score", "nonlinearity"},
       {"snr", "snr_db"},   {"noise", "snr_db"}};
   const auto synonym = synonyms.find(key);
-  return suggest_word(synonym == synonyms.end() ? key : synonym->second, parameter_names(table));
+  return fault + suggest_word(synonym == synonyms.end() ? key : synonym->second, parameter_names(table));
 }
 
 }  // namespace icasweep

@@ -18,8 +18,11 @@ struct Parameter {
   std::function<void(const Datum&, Run&)> set;
   std::function<bool(const AlgorithmFacts&)> used_by{};  // if not by every algorithm
   bool is_constant = false;
-  // If it has this, it is part of a sweep only where that parameter is given, and its default changes nothing.
+  // A parameter, perhaps this one, without which it is no part of a sweep. Its default must then change nothing.
   std::string switched_by{};
+
+  // Whether solvers may differ in it. Otherwise it belongs to the problem, or to how trials are judged.
+  bool belongs_to_solver() const { return role != Role::problem && role != Role::judging; }
 };
 
 // A value of null leaves the run's default.
@@ -41,7 +44,7 @@ const AlgorithmFacts& algorithm_in(const Choice& choice);
 // Makes the change that `--set key=value` asks for, in a sweep whose `fixed` and `grid` are objects.
 void apply_override(SweepJson& sweep, const std::string& assignment, ParameterTable table, Faults& faults);
 
-// A remedy for a key of `fixed` or `grid` that is no parameter.
-std::string suggest_parameter(const std::string& key, ParameterTable table = parameters());
+// The message for a key that is no parameter, with a remedy.
+std::string unknown_parameter(const std::string& path, const std::string& key, ParameterTable table = parameters());
 
 }  // namespace icasweep

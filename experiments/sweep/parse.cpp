@@ -2,9 +2,6 @@
 
 #include "experiments/sweep/dataset.hpp"
 #include "experiments/sweep/grid.hpp"
-#include "experiments/sweep/node.hpp"
-#include "experiments/sweep/parameters.hpp"
-#include "experiments/sweep/placement.hpp"
 #include "experiments/sweep/plug_ins.hpp"
 #include "experiments/text/wording.hpp"
 #include "solver/plug_ins/plug_in.hpp"
@@ -21,6 +18,11 @@ SweepJson within_schema() {
       {{"within", described(within_bounds.schema(), "0.05 ends a cell once its interval is within 5%.")}}, {"within"});
 }
 
+SweepJson stop_schema() { return any_of_schema({within_schema(), SweepJson{{"const", "race"}}}); }
+SweepJson seed_schema() { return {{"type", "integer"}, {"minimum", 0}, {"maximum", UINT64_MAX}}; }
+SweepJson text_schema() { return {{"type", "string"}}; }
+
+// A schema is built only when it is asked for, since that of the grid is large.
 struct SweepKey {
   std::string name;
   std::string_view doc;
@@ -29,21 +31,13 @@ struct SweepKey {
 
 const std::vector<SweepKey>& sweep_keys() {
   static const std::vector<SweepKey> keys{
-      {"$schema", "Where an editor finds this schema.",
-       [] {
-         return SweepJson{{"type", "string"}};
-       }},
+      {"$schema", "Where an editor finds this schema.", text_schema},
       {"name", "The title of summaries and reports; by default, the file's name.", name_schema},
-      {"seed", "Every random number follows from it; 1 by default.",
-       [] {
-         return SweepJson{{"type", "integer"}, {"minimum", 0}, {"maximum", UINT64_MAX}};
-       }},
+      {"seed", "Every random number follows from it; 1 by default.", seed_schema},
       {"trials", "Trials in each cell; 1000 by default.", [] { return trial_count.schema(); }},
       {"stop",
        "Ends cells early, so that trials is a ceiling: once they are precise enough, or by a race of the settings.",
-       [] {
-         return any_of_schema({within_schema(), SweepJson{{"const", "race"}}});
-       }},
+       stop_schema},
       {"measure", "What verdicts and rankings go by; by default, what suits each problem.",
        [] { return word_kind(criterion_names).schema; }},
       {"sources", "Recordings whose channels are the sources, in place of source_kurtosis.", sources_schema},
@@ -105,15 +99,6 @@ std::uint64_t read_seed(const Node& node) {
   return static_cast<std::uint64_t>(number);
 }
 
-// The file's name, made fit for JSON.
-std::string default_sweep_name(const std::filesystem::path& origin) {
-  std::string stem = abridged(origin.stem().string(), limits::name_length / 4);
-  std::ranges::replace_if(
-      stem, [](unsigned char letter) { return letter < ' '; }, ' ');
-  const SweepJson name = stem.empty() ? "sweep" : stem;
-  return as_valid_json(name).get<std::string>();
-}
-
 void read_sweep_settings(const Node& sweep, Sweep::Data& data, Faults& faults) {
   const auto read = [&](const std::string& key, auto& setting, const auto& reader) {
     if (sweep.has(key)) return faults.attempt([&] { setting = reader(sweep[key]); });
@@ -127,28 +112,28 @@ void read_sweep_settings(const Node& sweep, Sweep::Data& data, Faults& faults) {
 }
 
 // The grid cannot be judged without the number of sources, so a fault here ends the reading.
-void read_sweep_dataset(const Node& sweep, Samples wanted, Sweep::Data& data, Reading& reading) {
-  if (!reading.faults.attempt([&] { data.dataset = read_dataset(sweep, wanted, reading); }))
-    reading.faults.throw_if_any();
-  if (data.dataset) reading.dataset = &*data.dataset;
+void read_sweep_dataset(const Node& sweep, Samples wanted, Sweep::Data& data, ParseContext& context) {
+  if (!context.faults.attempt([&] { data.dataset = read_dataset(sweep, wanted, context); }))
+    context.faults.throw_if_any();
+  if (data.dataset) context.dataset = &*data.dataset;
 }
 
-Criterion read_criterion(const Node& node, Reading& reading) {
-  const auto criterion = Criterion(std::get<std::size_t>(word_kind(criterion_names).read(node, reading).datum));
-  if (criterion != Criterion::settled_at && reading.dataset != nullptr && reading.dataset->observed())
+Criterion read_criterion(const Node& node, ParseContext& context) {
+  const auto criterion = Criterion(std::get<std::size_t>(word_kind(criterion_names).read(node, context).datum));
+  if (criterion != Criterion::settled_at && context.dataset != nullptr && context.dataset->observed())
     node.refuse("observations have no known sources, and go by settled_at; remove it");
   return criterion;
 }
 
-Stop read_stop(const Node& node, std::int64_t trials, Reading& reading) {
+Stop read_stop(const Node& node, std::int64_t trials, ParseContext& context) {
   if (node.json == "race") {
-    if (reading.dataset != nullptr && reading.dataset->observed())
+    if (context.dataset != nullptr && context.dataset->observed())
       node.refuse(R"(on observations, settling sooner is not separating better; use {"within": 0.05})");
     if (trials < 16) node.refuse("a race needs at least 16 trials, half to choose its winner and half to measure it");
     return {.race = true};
   }
   if (!node.json.is_object()) node.refuse(R"(use {"within": 0.05} or "race")");
-  node.check_keys(within_schema(), reading.faults);
+  node.check_keys(within_schema(), context.faults);
   return {.within = within_bounds.read(node["within"])};
 }
 
@@ -167,47 +152,47 @@ std::vector<Setting> fixed_settings_of(const Sweep::Data& data) {
 
 // A plug-in's constants are known only once the other changes have been made.
 std::vector<Parameter> override_and_read_plug_ins(const Node& sweep, const std::vector<std::string>& overrides,
-                                                  Reading& reading) {
+                                                  ParseContext& context) {
   const auto is_known = [known = top_level_keys()](const std::string& assignment) {
     const std::string key = assignment.substr(0, assignment.find_first_of(".="));
     return parameter_index(key) || std::ranges::count(known, key) > 0;
   };
   for (const std::string& assignment : overrides) {
-    if (is_known(assignment)) apply_override(sweep.json, assignment, parameters(), reading.faults);
+    if (is_known(assignment)) apply_override(sweep.json, assignment, parameters(), context.faults);
   }
-  std::vector<Parameter> table = read_plug_ins(sweep, reading);
+  std::vector<Parameter> table = read_plug_ins(sweep, context);
   for (const std::string& assignment : overrides) {
-    if (!is_known(assignment)) apply_override(sweep.json, assignment, table, reading.faults);
+    if (!is_known(assignment)) apply_override(sweep.json, assignment, table, context.faults);
   }
   return table;
 }
 
-// Each reason is given once, at the first place that has it.
+bool has_any(const Variation& variation, const std::predicate<const Choice&> auto& test) {
+  return std::ranges::any_of(variation.choices, test) ||
+         std::ranges::any_of(variation.own, [&](const auto& own) { return own && test(*own); });
+}
+
+template <class T>
+bool holds(const Choice& choice) {
+  return std::holds_alternative<T>(choice.datum);
+}
+
+// Each reason is given once, at the first place that has it. Visiting every place is slow, so that is done only for
+// values that can clash with others.
 void check_combinations(const Sweep& sweep, const Grid& grid, Faults& faults) {
-  const auto may_clash = [&](const char* name, const auto& test) {
-    const Variation& variation = grid.variation(name);
-    return std::ranges::any_of(variation.choices, test) ||
-           std::ranges::any_of(variation.own, [&](const auto& own) { return own && test(*own); });
-  };
-  if (!sweep.gives("jump_at") &&
-      !may_clash("mixing",
-                 [](const Choice& choice) { return std::holds_alternative<ConvolutiveMixing>(choice.datum); }) &&
-      !may_clash("initial", [](const Choice& choice) { return std::holds_alternative<TurnedStart>(choice.datum); }) &&
-      !may_clash("algorithm", [](const Choice& choice) { return !algorithm_in(choice).like_infomax; }) &&
-      !may_clash("nonlinearity",
-                 [](const Choice& choice) { return !std::holds_alternative<std::size_t>(choice.datum); })) {
-    return;
-  }
+  const auto unlike_infomax = [](const Choice& choice) { return !algorithm_in(choice).like_infomax; };
+  const bool may_clash = sweep.gives("jump_at") || has_any(grid.variation("mixing"), holds<ConvolutiveMixing>) ||
+                         has_any(grid.variation("initial"), holds<TurnedStart>) ||
+                         has_any(grid.variation("algorithm"), unlike_infomax) ||
+                         has_any(grid.variation("nonlinearity"), holds<std::shared_ptr<const ScoreFormula>>);
   std::set<std::string> reasons;
-  for (Place place = 0; place < sweep.place_count(); ++place) {
+  for (Place place = 0; may_clash && place < sweep.place_count(); ++place) {
     if (sweep.excluded(place)) continue;
     const Run run = sweep.run(place);
     const std::string reason = why_senseless(run.problem, run.options);
     if (reason.empty() || !reasons.insert(reason).second) continue;
-    const std::string cell = sweep.describe_cell(place);
-    faults.add(fmt::format("the solver {}{} cannot be run: {}{}", sweep.solver_name(place),
-                           cell.empty() ? "" : " in the cell (" + cell + ")", reason,
-                           cell.empty() ? "" : ", or exclude such cells"));
+    faults.add(fmt::format("{} cannot be run: {}{}", sweep.describe_place(place), reason,
+                           sweep.axes().empty() ? "" : ", or exclude such cells"));
   }
   faults.throw_if_any();
 }
@@ -223,28 +208,28 @@ Sweep read_sweep(std::string_view json, const std::filesystem::path& origin, con
   });
   if (!document.is_object()) faults.throw_if_any();
   add_sections(sweep, faults);
-  Reading reading{faults, origin.parent_path()};
-  reading.compiles = compiles;
-  std::vector<Parameter> table = override_and_read_plug_ins(sweep, overrides, reading);
+  ParseContext context{faults, origin.parent_path()};
+  context.compiles = compiles;
+  std::vector<Parameter> table = override_and_read_plug_ins(sweep, overrides, context);
   check_sweep_keys(sweep, table, faults);
   document.erase("$schema");
 
   auto data = std::make_shared<Sweep::Data>();
-  data->name = default_sweep_name(origin);
+  data->name = origin.stem().empty() ? "sweep" : printable(abridged(origin.stem().string(), limits::name_length / 4));
   read_sweep_settings(sweep, *data, faults);
-  if (wanted == Samples::always) reading.spare_terms = 4'000'000;  // it is about to run
-  read_sweep_dataset(sweep, wanted, *data, reading);
-  if (sweep.has("measure")) faults.attempt([&] { data->criterion = read_criterion(sweep["measure"], reading); });
-  if (sweep.has("stop")) faults.attempt([&] { data->stop = read_stop(sweep["stop"], data->trials, reading); });
-  data->grid = read_grid(sweep, std::move(table), reading);
+  if (wanted == Samples::always) context.terms_to_check = 4'000'000;  // it is about to run
+  read_sweep_dataset(sweep, wanted, *data, context);
+  if (sweep.has("measure")) faults.attempt([&] { data->criterion = read_criterion(sweep["measure"], context); });
+  if (sweep.has("stop")) faults.attempt([&] { data->stop = read_stop(sweep["stop"], data->trials, context); });
+  data->grid = read_grid(sweep, std::move(table), context);
   for (const Choice& mixing : data->grid.variation("mixing").choices) data->dimensions.insert(mixing.most_dimension);
   if (data->dimensions.empty()) data->dimensions = {2};
-  for (const auto& [digest, plug_in] : reading.plug_ins) data->plug_ins.push_back(plug_in);
+  for (const auto& [digest, plug_in] : context.plug_ins.values) data->plug_ins.push_back(plug_in);
   if (!sweep.has("record")) document["record"] = SweepJson::object();
   faults.attempt([&] { read_record(sweep["record"], *data, faults); });
 
   if (sweep.has("exclude")) {
-    faults.attempt([&] { data->excluded = read_exclusions(sweep["exclude"], data->grid, reading); });
+    faults.attempt([&] { data->excluded = read_exclusions(sweep["exclude"], data->grid, context); });
   }
   faults.throw_if_any();
 

@@ -3,9 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <cctype>
-
-#include "experiments/sweep/placement.hpp"
+#include "experiments/sweep/outline.hpp"
 #include "experiments/text/wording.hpp"
 #include "solver/plug_ins/compiler.hpp"
 
@@ -27,46 +25,37 @@ std::string plug_in_text(const fs::path& file) {
   const std::string text = read_input_file(file);
   if (text.size() > limits::plug_in_bytes)
     throw Fault(fmt::format("a plug-in may have {}", bytes_text(limits::plug_in_bytes)));
-  return as_valid_json(text).get<std::string>();
+  return valid_utf8(text);
 }
 
 // Compiles the file's declarations, and writes what a later reading needs into the document.
-void resolve_plug_in(const Node& node, Reading& reading) {
+void resolve_plug_in(const Node& node, ParseContext& context) {
   const Node file = node["file"];
-  if (!file.json.is_string()) file.refuse("use the file's path, in quotes");
-  if (!reading.compiles) file.refuse("a plug-in can be named only in a sweep file");
-  const std::string named = file.json.get<std::string>();
-  const fs::path path = reading.folder / named;
-  std::string source;
-  try {
-    source = plug_in_text(path);
-  } catch (const InputError& error) {
-    file.refuse(error.what());
-  }
+  const std::string named = file.text("use the file's path, in quotes");
+  if (!context.compiles) file.refuse("a plug-in can be named only in a sweep file");
+  const fs::path path = context.folder / named;
+  const std::string source = file.refuse_on_error([&] { return plug_in_text(path); });
   const PlugIn declared(path.filename(), source, PlugInCompiler(path, source).declarations());
   SweepJson constants = SweepJson::object();
   for (const auto& [name, doc, usual, low, high] : declared.facts().constants) {
     if (constants.contains(name)) file.refuse(fmt::format("it declares {} twice", abridged(std::string(name))));
-    constants[as_valid_json(name).get<std::string>()] = {
-        {"doc", as_valid_json(doc)}, {"default", usual}, {"low", low}, {"high", high}};
+    constants[valid_utf8(name)] = {{"doc", valid_utf8(doc)}, {"default", usual}, {"low", low}, {"high", high}};
   }
   node.json = {{"name", node.has("name") ? node.json["name"] : SweepJson(abridged(named, limits::name_length - 3))},
-               {"file", as_valid_json(fs::absolute(path).lexically_normal().string())},
+               {"file", valid_utf8(fs::absolute(path).lexically_normal().string())},
                {"source", source},
                {"constants", constants}};
 }
 
-Choice read_plug_in(const Node& node, Reading& reading) {
-  node.check_keys(plug_in_schema(), reading.faults);
-  if (!node.has("source")) resolve_plug_in(node, reading);
+Choice read_plug_in(const Node& node, ParseContext& context) {
+  node.check_keys(plug_in_schema(), context.faults);
+  if (!node.has("source")) resolve_plug_in(node, context);
   const Node source = node["source"], file = node["file"], declared = node["constants"];
   if (!source.json.is_string() || !file.json.is_string() || !declared.json.is_object() || declared.json.size() > 8) {
     node.refuse(R"(use {"file": "mine.hpp"}, with up to 8 constants)");
   }
   const std::string digest = text_checksum(source.json.get<std::string>());
-  if (!reading.plug_ins.contains(digest)) {
-    if (reading.plug_ins.size() == limits::plug_ins)
-      node.refuse(fmt::format("a sweep may have {} plug-ins", limits::plug_ins));
+  const std::shared_ptr<const PlugIn> plug_in = context.plug_ins.get(digest, node, [&] {
     const std::vector<std::string> names = keys_of(declared.json);
     std::vector<AlgorithmConstant> constants;
     for (const std::string& name : names) {
@@ -76,21 +65,19 @@ Choice read_plug_in(const Node& node, Reading& reading) {
       constants.push_back({name, doc.is_string() ? std::string_view(doc.get_ref<const std::string&>()) : "",
                            bounds.read(constant["default"]), bounds.low, bounds.high});
     }
-    reading.plug_ins[digest] =
-        std::make_shared<PlugIn>(file.json.get<std::string>(), source.json.get<std::string>(), constants);
-  }
-  return {std::shared_ptr<const PlugIn>(reading.plug_ins[digest]),
-          {std::string(reading.plug_ins[digest]->facts().name), {}, SweepJson{{"plug_in", digest}}.dump()}};
+    return std::make_shared<PlugIn>(file.json.get<std::string>(), source.json.get<std::string>(), constants);
+  });
+  return {plug_in, {std::string(plug_in->facts().name), {}, SweepJson{{"plug_in", digest}}.dump()}};
 }
 
 // An algorithm may stand in lists, zips, designs, solvers and names.
-void find_plug_ins(const Node& node, bool in_algorithm, Reading& reading) {
-  if (in_algorithm && node.has("file")) return void(reading.faults.attempt([&] { read_plug_in(node, reading); }));
+void find_plug_ins(const Node& node, bool in_algorithm, ParseContext& context) {
+  if (in_algorithm && node.has("file")) return void(context.faults.attempt([&] { read_plug_in(node, context); }));
   for (std::size_t index = 0; in_algorithm && node.json.is_array() && index < node.json.size(); ++index)
-    find_plug_ins(node[index], true, reading);
+    find_plug_ins(node[index], true, context);
   if (!node.json.is_object()) return;
   for (const std::string& key : keys_of(node.json))
-    find_plug_ins(node[key], in_algorithm || key == "algorithm", reading);
+    find_plug_ins(node[key], in_algorithm || key == "algorithm", context);
 }
 
 void add_constant(std::vector<Parameter>& table, const PlugIn& plug_in, const AlgorithmConstant& constant) {
@@ -127,28 +114,28 @@ Kind algorithm_kind() {
   std::vector<std::string_view> names;
   for (const AlgorithmFacts& algorithm : algorithms()) names.push_back(algorithm.name);
   const Kind word = word_kind(names);
-  const auto read = [word](const Node& node, Reading& reading) {
+  const auto read = [word](const Node& node, ParseContext& context) {
     if (node.json.is_string() && node.json.get<std::string>().find('.') != std::string::npos) {
       node.refuse(fmt::format(R"(name a plug-in as {{"file": {}}})", shown(node.json)));
     }
-    return node.json.is_object() ? read_plug_in(node, reading) : word.read(node, reading);
+    return node.json.is_object() ? read_plug_in(node, context) : word.read(node, context);
   };
   return {read, any_of_schema({word.schema, plug_in_schema()}), {}, 0, word.words};
 }
 
-std::vector<Parameter> read_plug_ins(const Node& sweep, Reading& reading) {
-  const std::size_t earlier_faults = reading.faults.count();
+std::vector<Parameter> read_plug_ins(const Node& sweep, ParseContext& context) {
+  const std::size_t earlier_faults = context.faults.count();
   for (const char* section : {"solvers", "fixed", "grid"}) {
-    if (sweep.has(section)) find_plug_ins(sweep[section], false, reading);
+    if (sweep.has(section)) find_plug_ins(sweep[section], false, context);
   }
   std::vector<Parameter> table = parameters();
-  for (const auto& entry : reading.plug_ins) {
+  for (const auto& entry : context.plug_ins.values) {
     for (const AlgorithmConstant& constant : entry.second->facts().constants) {
-      reading.faults.attempt([&] { add_constant(table, *entry.second, constant); });
+      context.faults.attempt([&] { add_constant(table, *entry.second, constant); });
     }
   }
   // Without its constants, the rest would be misjudged.
-  if (reading.faults.count() > earlier_faults) reading.faults.throw_if_any();
+  if (context.faults.count() > earlier_faults) context.faults.throw_if_any();
   // A design's dimensions follow this order, which must not depend on the plug-ins' text.
   std::ranges::sort(table.begin() + std::ssize(parameters()), table.end(), {}, &Parameter::name);
   return table;

@@ -9,7 +9,7 @@
 namespace icasweep {
 
 // Reads every plug-in that the document names, and gives the parameters with their constants added.
-std::vector<Parameter> read_plug_ins(const Node& sweep, Reading& reading);
+std::vector<Parameter> read_plug_ins(const Node& sweep, ParseContext& context);
 
 // Gives the sweep's plug-ins their libraries, from these files or else from what is frozen in the folder. Each file
 // must have the very text of its plug-in.

@@ -40,13 +40,14 @@ std::vector<double> geomspace(double first, double last, std::int64_t count) {
   return numbers;
 }
 
-std::vector<std::vector<double>> sobol_points(std::size_t dimensions, std::int64_t count) {
-  boost::random::sobol_engine<std::uint32_t, 32> engine(dimensions);  // it starts after the origin
-  std::vector<std::vector<double>> points(dimensions, {0.0});
+std::vector<double> sobol_coordinates(std::size_t dimension, std::int64_t count) {
+  boost::random::sobol_engine<std::uint32_t, 32> engine(dimension + 1);  // it starts after the origin
+  std::vector<double> coordinates(count);
   for (std::int64_t point = 1; point < count; ++point) {
-    for (std::vector<double>& coordinates : points) coordinates.push_back(std::ldexp(engine(), -32));
+    for (std::size_t earlier = 0; earlier < dimension; ++earlier) engine();
+    coordinates[point] = std::ldexp(engine(), -32);
   }
-  return points;
+  return coordinates;
 }
 
 double interpolate(double first, double last, double share, bool logarithmic) {

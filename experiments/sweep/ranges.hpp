@@ -12,8 +12,8 @@ std::vector<double> linspace(double first, double last, std::int64_t count);
 // The ends must have one sign.
 std::vector<double> geomspace(double first, double last, std::int64_t count);
 
-// The start of the unscrambled Sobol sequence in [0, 1), origin included, as [dimension][point].
-std::vector<std::vector<double>> sobol_points(std::size_t dimensions, std::int64_t count);
+// One coordinate, counted from 0, of the first points of the unscrambled Sobol sequence in [0, 1), origin included.
+std::vector<double> sobol_coordinates(std::size_t dimension, std::int64_t count);
 
 // The number at `share` of the way from `first` to `last`, on a linear or logarithmic scale, to 12 digits.
 double interpolate(double first, double last, double share, bool logarithmic);

@@ -15,22 +15,6 @@ constexpr std::int64_t default_checkpoints = 80;
 const Bounds checkpoint_count = Bounds::count(2, limits::checkpoints);
 const Bounds traced_trials = Bounds::count(0, limits::trials);
 
-struct TracedTrials {
-  std::string key;
-  std::int64_t TraceOptions::*field;
-  double usual;
-  double most_bytes;  // that the default may take
-  std::string_view doc;
-};
-
-const std::array<TracedTrials, 3> trial_counts{{
-    {"ici_trials", &TraceOptions::ici_trials, 100, 150e6,
-     "For how many trials ICI, or the held-out measures, are kept."},
-    {"unmixing_trials", &TraceOptions::unmixing_trials, 3, 50e6, "For how many trials W is kept."},
-    {"final_unmixing_trials", &TraceOptions::final_unmixing_trials, 30, 200e6,
-     "With observations: for how many trials the last W is kept, to measure their agreement."},
-}};
-
 SweepJson or_all_schema(std::vector<SweepJson> options, std::string_view description) {
   options.push_back({{"const", "all"}});
   return described(any_of_schema(options), description);
@@ -41,7 +25,7 @@ SweepJson record_object_schema() {
   SweepJson properties, defaults;
   properties["checkpoints"] = or_all_schema({checkpoint_count.schema(), listed},
                                             "When traces are kept: a number of log-spaced iterations, a list, or all.");
-  for (const TracedTrials& count : trial_counts) {
+  for (const TracedTrials& count : traced_trial_counts) {
     properties[count.key] = or_all_schema({traced_trials.schema()}, count.doc);
     defaults[count.key] = traced_trials.schema();
   }
@@ -75,11 +59,10 @@ std::vector<std::int64_t> read_checkpoints(const Node& node, std::int64_t iterat
     std::iota(checkpoints.begin(), checkpoints.end(), 0);
     return checkpoints;
   }
-  if (!node.json.is_array() || node.json.empty()) node.refuse(R"(use a number, a list of iterations, or "all")");
-  for (std::size_t i = 0; i < node.json.size(); ++i) {
+  for (const Node& item : node.items(1, limits::json_values, R"(use a number, a list of iterations, or "all")")) {
     faults.attempt([&] {
-      const std::int64_t checkpoint = Bounds::count(0, iterations).read_whole(node[i]);
-      if (!checkpoints.empty() && checkpoint <= checkpoints.back()) node[i].refuse("list them in ascending order");
+      const std::int64_t checkpoint = Bounds::count(0, iterations).read_whole(item);
+      if (!checkpoints.empty() && checkpoint <= checkpoints.back()) item.refuse("list them in ascending order");
       checkpoints.push_back(checkpoint);
     });
   }
@@ -159,16 +142,17 @@ void read_record(const Node& record, Sweep::Data& data, Faults& faults) {
     std::ranges::set_union(checkpoints, ends, std::back_inserter(with_ends));
     checkpoints = std::move(with_ends);
   }
-  for (const TracedTrials& count : trial_counts) {
+  for (const TracedTrials& count : traced_trial_counts) {
     TraceOptions one_trial{checkpoints};
     one_trial.*count.field = 1;
     const double bytes = trace_bytes(data, one_trial);
     faults.attempt([&] {
-      if (bytes > 0)
-        data.traces.*count.field =
-            read_traced_trials(record, count.key, std::min(count.usual, count.most_bytes / bytes), data.trials);
-      if (bytes == 0 && record.has(count.key))
+      if (bytes > 0) {
+        const double fitting = std::min(count.usual, count.most_bytes / bytes);
+        data.traces.*count.field = read_traced_trials(record, count.key, fitting, data.trials);
+      } else if (record.has(count.key)) {
         record[count.key].refuse("only a sweep on observations has it; use unmixing_trials");
+      }
     });
   }
   check_output_size(data);

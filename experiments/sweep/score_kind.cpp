@@ -1,5 +1,5 @@
-// A score by its name, or as a formula. The parser evaluates a formula once, with operators that write down what they
-// are asked to do; that list is what the solver runs on its vectors.
+// A score by its name, or as a formula. A formula is compiled by tracing: muparser evaluates it once, with operators
+// that emit instructions, which the solver then runs on its vectors.
 
 #include <fmt/format.h>
 #include <muParser.h>
@@ -14,23 +14,23 @@ namespace icasweep {
 namespace {
 
 // muparser's callbacks are plain functions, which can carry no state.
-thread_local std::vector<ScoreInstruction> written;
+thread_local std::vector<ScoreInstruction> emitted;
 
 // To the parser, value k is a NaN that carries k. Any other number stands for itself.
 constexpr std::uint64_t value_mark = 0x7FFC'0000'0000'0000;
 double marked_value(std::size_t number) { return std::bit_cast<double>(value_mark | number); }
 bool is_marked(double operand) { return (std::bit_cast<std::uint64_t>(operand) & ~std::uint64_t{0xFF}) == value_mark; }
 
-double write_down(ScoreInstruction instruction) {
-  if (written.size() == ScoreFormula::most_instructions) {
+double emit(ScoreInstruction instruction) {
+  if (emitted.size() == ScoreFormula::most_instructions) {
     throw InputError(fmt::format("use at most {} operations and numbers", ScoreFormula::most_instructions));
   }
-  written.push_back(instruction);
-  return marked_value(written.size());
+  emitted.push_back(instruction);
+  return marked_value(emitted.size());
 }
 
 std::uint8_t value_number(double operand) {
-  if (!is_marked(operand)) operand = write_down({Operation::constant, 0, 0, operand});
+  if (!is_marked(operand)) operand = emit({Operation::constant, 0, 0, operand});
   return static_cast<std::uint8_t>(std::bit_cast<std::uint64_t>(operand));
 }
 
@@ -38,7 +38,11 @@ template <Operation Which>
 double of_two(double a, double b) {
   if (!is_marked(a) && !is_marked(b)) return ScoreFormula::apply(Which, a, b);
   const std::uint8_t left = value_number(a);
-  return write_down({Which, left, value_number(b)});
+  return emit({Which, left, value_number(b)});
+}
+template <Operation Which>
+double swapped(double a, double b) {
+  return of_two<Which>(b, a);
 }
 template <Operation Which>
 double of_one(double a) {
@@ -71,10 +75,8 @@ void define_score_vocabulary(mu::Parser& parser) {
   parser.DefineInfixOprt("+", [](double a) { return a; });
   parser.DefineOprt("<", of_two<less>, mu::prCMP);
   parser.DefineOprt("<=", of_two<less_or_equal>, mu::prCMP);
-  parser.DefineOprt(
-      ">", [](double a, double b) { return of_two<less>(b, a); }, mu::prCMP);
-  parser.DefineOprt(
-      ">=", [](double a, double b) { return of_two<less_or_equal>(b, a); }, mu::prCMP);
+  parser.DefineOprt(">", swapped<less>, mu::prCMP);
+  parser.DefineOprt(">=", swapped<less_or_equal>, mu::prCMP);
   parser.DefineOprt("+", of_two<add>, mu::prADD_SUB);
   parser.DefineOprt("-", of_two<subtract>, mu::prADD_SUB);
   parser.DefineOprt("*", of_two<multiply>, mu::prMUL_DIV);
@@ -97,45 +99,36 @@ void define_score_vocabulary(mu::Parser& parser) {
 std::shared_ptr<const ScoreFormula> compile_score(const std::string& text) {
   if (text.find('?') != std::string::npos)
     throw InputError("in place of c ? a : b, multiply by comparisons, which are 0 or 1");
-  written.clear();
+  emitted.clear();
   Formula formula(text, {"y"}, define_score_vocabulary);
   formula.variables().front() = marked_value(0);
-  written.clear();
+  emitted.clear();
   const double result = formula.evaluate();
   if (!is_marked(result)) throw InputError("use a formula in y, such as tanh(y)");
-  if (value_number(result) == 0 || value_number(result) != written.size()) of_two<Operation::multiply>(1, result);
-  return std::make_shared<const ScoreFormula>(canonical_formula(text), written);
+  // The last instruction must give the result.
+  if (value_number(result) == 0 || value_number(result) != emitted.size()) of_two<Operation::multiply>(1, result);
+  return std::make_shared<const ScoreFormula>(canonical_formula(text), emitted);
 }
 
-Choice read_score_formula(const Node& node, Reading& reading) {
+Choice read_score_formula(const Node& node, ParseContext& context) {
   const std::string text = formula_text(node, "y");
   const std::string canonical = canonical_formula(text);
-  if (!reading.scores.contains(canonical)) {
-    if (reading.scores.size() >= limits::typed_scores)
-      node.refuse(fmt::format("a sweep may have {} typed scores", limits::typed_scores));
-    try {
-      reading.scores.emplace(canonical, compile_score(text));
-    } catch (const InputError& error) {
-      node.refuse(error.what());
-    }
-  }
-  return {reading.scores.at(canonical), {canonical, {}, SweepJson{{"formula", canonical}}.dump()}};
+  const auto compile = [&] { return node.refuse_on_error([&] { return compile_score(text); }); };
+  return {context.scores.get(canonical, node, compile), {canonical, {}, SweepJson{{"formula", canonical}}.dump()}};
 }
 
 }  // namespace
 
 Kind score_kind() {
   const Kind word = word_kind(score_names);
-  const SweepJson text{{"type", "string"}, {"minLength", 1}, {"maxLength", limits::formula_length}};
   const SweepJson object = object_schema(
-      {{"formula", described(text, "f(y), such as y*exp(-y^2/2).")}, {"name", name_schema()}}, {"formula"});
-  const auto read = [word, object](const Node& node, Reading& reading) {
-    if (node.json.is_string() && node.json.get<std::string>().find_first_of("(^*") != std::string::npos) {
+      {{"formula", described(formula_schema(), "f(y), such as y*exp(-y^2/2).")}, {"name", name_schema()}}, {"formula"});
+  const auto read = [word, object](const Node& node, ParseContext& context) {
+    if (looks_like_formula(node.json))
       node.refuse(fmt::format(R"(write a formula as {{"formula": {}}})", shown(node.json)));
-    }
-    if (!node.json.is_object()) return word.read(node, reading);
-    node.check_keys(object, reading.faults);
-    return read_score_formula(node["formula"], reading);
+    if (!node.json.is_object()) return word.read(node, context);
+    node.check_keys(object, context.faults);
+    return read_score_formula(node["formula"], context);
   };
   return {read, any_of_schema({word.schema, object}), {}, 0, word.words};
 }

@@ -5,14 +5,13 @@
 #include <algorithm>
 
 #include "experiments/sweep/grid.hpp"
-#include "experiments/sweep/parameters.hpp"
 #include "experiments/text/wording.hpp"
 #include "solver/plug_ins/plug_in.hpp"
 
 namespace icasweep {
 namespace {
 
-// The parameters that are asked for at every place.
+// Some parameters are asked for at every place, so their indices are looked up once.
 struct KeyIndices {
   std::size_t mixing = *parameter_index("mixing"), batch_size = *parameter_index("batch_size"),
               iterations = *parameter_index("iterations"), samples = *parameter_index("samples"),
@@ -25,7 +24,7 @@ const Choice& chosen(const Grid& grid, std::size_t KeyIndices::*parameter, Place
   return grid.choice(grid.variations[indices.*parameter], place);
 }
 
-// 0 for one that has no value.
+// 0 for the budget that is not given.
 std::int64_t chosen_count(const Grid& grid, std::size_t KeyIndices::*parameter, Place place) {
   const auto* number = std::get_if<double>(&chosen(grid, parameter, place).datum);
   return number == nullptr ? 0 : static_cast<std::int64_t>(*number);
@@ -48,6 +47,7 @@ void add_to_key(RunKey& key, std::array<std::uint64_t, 2> digest, std::uint64_t 
   for (const int half : {0, 1}) key.digest[half] += times * digest[half];
 }
 
+// Adds the length of the run, and its threshold.
 RunKey with_judging(RunKey key, const Sweep& sweep, const Grid& grid, Place place, std::int64_t length) {
   add_to_key(key, {0x9E3779B97F4A7C15, 0xD1B54A32D192ED03}, length);
   const auto* given = std::get_if<double>(&chosen(grid, &KeyIndices::threshold, place).datum);
@@ -91,7 +91,7 @@ Sweep Sweep::with_samples(std::vector<float> values) const {
 }
 
 Sweep Sweep::with_default(const std::string& parameter, const std::string& json) const {
-  if (data_->grid.variation(parameter).given) return *this;
+  if (gives(parameter)) return *this;
   const Sweep changed = parse_sweep(resolved_json(), name(), {fmt::format("fixed.{}={}", parameter, json)});
   auto data = std::make_shared<Data>(*changed.data_);
   data->dataset = dataset();
@@ -120,6 +120,10 @@ std::string Sweep::describe_cell(Place place) const {
   return text;
 }
 
+std::string Sweep::describe_place(Place place) const {
+  return "the solver " + solver_name(place) + (axes().empty() ? "" : " in the cell (" + describe_cell(place) + ")");
+}
+
 std::string Sweep::describe_trials() const {
   const Variation& samples = data_->grid.variation("samples");
   const Variation& budget = samples.hidden ? data_->grid.variation("iterations") : samples;
@@ -138,14 +142,17 @@ Run Sweep::run(Place place) const {
   return made;
 }
 
-std::vector<Setting> Sweep::settings(Place place, bool own) const {
+std::vector<Setting> Sweep::own_settings(Place place) const {
   std::vector<Setting> list;
-  // A constant may be a solver's own although only some cells have its algorithm.
-  for (std::size_t index = 0; own && index < data_->grid.table.size(); ++index) {
-    const std::optional<Choice>& given = data_->grid.variations[index].own[solver_of(place)];
-    if (given) list.push_back({data_->grid.table[index].name, given->value, data_->grid.table[index].role});
+  for (std::size_t index = 0; const Parameter& parameter : data_->grid.table) {
+    const std::optional<Choice>& own = data_->grid.variations[index++].own[solver_of(place)];
+    if (own) list.push_back({parameter.name, own->value, parameter.role});
   }
-  if (own) return list;
+  return list;
+}
+
+std::vector<Setting> Sweep::settings(Place place) const {
+  std::vector<Setting> list;
   visit_parameters(data_->grid, place, [&](const Parameter& parameter, const Variation& variation) {
     if (!variation.hidden) list.push_back({parameter.name, data_->grid.choice(variation, place).value, parameter.role});
   });

@@ -104,7 +104,7 @@ class Sweep {
   const std::string& name() const;
   std::uint64_t seed() const;
   std::int64_t trials() const;
-  // Unless it is to follow from each problem.
+  // Nothing if each problem has the one that suits it.
   std::optional<Criterion> criterion() const;
   const std::optional<Stop>& stop() const;
   std::int64_t most_iterations() const;
@@ -131,6 +131,8 @@ class Sweep {
   std::vector<GridParameter> grid_parameters(bool with_solvers = false) const;
   // Such as "step_size=0.001, batch_size=10".
   std::string describe_cell(Place place) const;
+  // Such as "the solver adam in the cell (step_size=0.001)".
+  std::string describe_place(Place place) const;
   // Such as "1,000 trials of 20,000 iterations".
   std::string describe_trials() const;
 
@@ -145,8 +147,10 @@ class Sweep {
   const std::string& solver_name(Place place) const { return solvers().values[solver_of(place)].label; }
 
   Run run(Place place) const;
-  // The parameters on which that run depends or, if `own`, those that its solver gives itself.
-  std::vector<Setting> settings(Place place, bool own = false) const;
+  // The parameters on which that run depends.
+  std::vector<Setting> settings(Place place) const;
+  // Those that its solver gives itself, even if only other cells have an algorithm that uses them.
+  std::vector<Setting> own_settings(Place place) const;
   // Whether this parameter is in `fixed` or on an axis.
   bool gives(std::string_view parameter) const;
   // Whether some solver gives itself this parameter.
@@ -180,13 +184,13 @@ class Sweep {
   std::shared_ptr<const Data> data_;
 };
 
-// Both throw an InputError that lists every fault. `overrides` are the `key=value` texts of --set. Only this one
-// compiles plug-ins, so give it no text that came out of a results file.
+// These throw an InputError that lists every fault. `overrides` are the `key=value` texts of --set. The first two
+// compile plug-ins, so give them no text that came out of a results file.
 Sweep load_sweep(const std::filesystem::path& file, const std::vector<std::string>& overrides = {});
 // The same, for the text that such a file would have.
 Sweep load_sweep_text(std::string_view text, const std::filesystem::path& file,
                       const std::vector<std::string>& overrides = {});
-// `origin` stands for the text in messages, and files that the text names are found beside it.
+// Compiles nothing. `origin` stands for the text in messages, and files that the text names are found beside it.
 Sweep parse_sweep(std::string_view json, const std::filesystem::path& origin = "sweep",
                   const std::vector<std::string>& overrides = {});
 

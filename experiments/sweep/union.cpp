@@ -20,7 +20,7 @@ struct Part {
     return parameter_index(name, data.grid.table) ? &data.grid.variation(name) : nullptr;
   }
 
-  // Whether its runs would be others, had the cells another value of it.
+  // Whether the cells' value of this parameter affects any of its runs.
   bool depends_on(const std::string& name) const {
     const Variation* values = variation(name);
     if (values == nullptr || values->axis) return values != nullptr;
@@ -32,17 +32,17 @@ struct Part {
     return false;
   }
 
-  // As the sweep has it, with any name or plug-in.
+  // The value as the document gives it, with any name or plug-in.
   SweepJson written(const std::string& name, const Choice& choice) const {
-    const SweepJson* place = &document;
     if (const std::optional<std::size_t> axis = variation(name)->axis) {
       const SweepJson& given = document["grid"][data.grid.axes[*axis].name];
       const SweepJson& values = given.contains("zip")     ? given["zip"][name]
                                 : given.contains("sobol") ? given["sobol"][name]
                                                           : given;
       if (values.is_array()) return values[std::stoul(choice.path.substr(choice.path.rfind('[') + 1))];
-    } else if (place = place->contains(name) ? place : &document["fixed"]; place->contains(name)) {
-      return (*place)[name];
+    } else if (const SweepJson& section = document.contains(name) ? document : document["fixed"];
+               section.contains(name)) {
+      return section[name];
     }
     return SweepJson::parse(choice.value.json);
   }
@@ -68,7 +68,7 @@ struct Part {
   }
 };
 
-// In the order of the axes, and then the parameters that are on none.
+// Groups of parameters that move together: in the order of the axes, and then those that are on none.
 std::vector<Names> groups_of(std::span<const Part> parts) {
   std::vector<Names> groups;
   const auto join = [&](const Names& names) {
@@ -99,6 +99,7 @@ std::vector<Names> groups_of(std::span<const Part> parts) {
   return groups;
 }
 
+// Writes the group's values into `sweep`: as the axis of a part that has them all, or else as a new zip, axis or value.
 void add_group(std::span<const Part> parts, const Names& names, SweepJson& sweep) {
   std::set<Names> seen;
   SweepJson lists;
@@ -116,8 +117,8 @@ void add_group(std::span<const Part> parts, const Names& names, SweepJson& sweep
         key.push_back(choice.value.json);
         values.push_back(from.written(name, choice));
       }
-      for (std::size_t at = 0; !seen.contains(key) && at < names.size(); ++at) lists[names[at]].push_back(values[at]);
-      seen.insert(key);
+      if (!seen.insert(key).second) continue;
+      for (std::size_t i = 0; i < names.size(); ++i) lists[names[i]].push_back(values[i]);
     }
   }
   std::string zip_name;
@@ -130,9 +131,13 @@ void add_group(std::span<const Part> parts, const Names& names, SweepJson& sweep
     }
   }
   while (sweep["grid"].contains(zip_name)) zip_name += '_';
-  if (!zip_name.empty()) sweep["grid"][zip_name] = {{"zip", lists}};
-  if (zip_name.empty())
-    sweep[seen.size() > 1 ? "grid" : "fixed"][names[0]] = seen.size() > 1 ? lists[names[0]] : lists[names[0]][0];
+  if (!zip_name.empty()) {
+    sweep["grid"][zip_name] = {{"zip", lists}};
+  } else if (seen.size() > 1) {
+    sweep["grid"][names[0]] = lists[names[0]];
+  } else {
+    sweep["fixed"][names[0]] = lists[names[0]][0];
+  }
 }
 
 // Those of one name that differ get a number.
@@ -167,15 +172,14 @@ SweepJson common_record(std::span<const Part> parts) {
     return part.data.traces.checkpoints == first.data.traces.checkpoints &&
            part.data.grid.iterations == first.data.grid.iterations;
   });
-  for (const auto& [key, count] : {std::pair("ici_trials", &TraceOptions::ici_trials),
-                                   {"unmixing_trials", &TraceOptions::unmixing_trials},
-                                   {"final_unmixing_trials", &TraceOptions::final_unmixing_trials}}) {
+  for (const TracedTrials& traced : traced_trial_counts) {
+    const auto count = traced.field;
     std::int64_t most = 0, limit = alike || count == &TraceOptions::final_unmixing_trials ? limits::trials : 0;
     for (const Part& part : parts) {
       most = std::max(most, part.data.traces.*count);
       if (part.data.traces.*count < part.data.trials) limit = std::min(limit, part.data.traces.*count);
     }
-    record["defaults"][key] = std::min(most, limit);
+    record["defaults"][traced.key] = std::min(most, limit);
   }
   return record;
 }

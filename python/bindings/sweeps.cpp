@@ -19,7 +19,8 @@ bool is_gpu(const std::string& device) {
 
 Sweep read(const path& file, const std::optional<std::string>& text, const std::vector<std::string>& overrides,
            const std::optional<path>& output) {
-  return continuing(text ? load_sweep_text(*text, file, overrides) : load_sweep(file, overrides), output.value_or(""));
+  return with_precision_of_output(text ? load_sweep_text(*text, file, overrides) : load_sweep(file, overrides),
+                                  output.value_or(""));
 }
 
 // Whatever Python raises meanwhile stops the run, which saves its results before that is passed on.

@@ -24,7 +24,7 @@ struct SweepArguments : RunRequest {
   std::string time;
   JobOptions job;
 
-  Sweep load() const { return continuing(load_sweep(sweep, overrides), output); }
+  Sweep load() const { return with_precision_of_output(load_sweep(sweep, overrides), output); }
 };
 using SharedSweepArguments = std::shared_ptr<SweepArguments>;
 

@@ -14,7 +14,7 @@ namespace {
 
 ExitCode lead(const RunRequest& request, Crew& crew, RunHooks hooks) {
   const Stopwatch age;
-  const Sweep sweep = continuing(load_sweep(request.sweep, request.overrides), request.output);
+  const Sweep sweep = with_precision_of_output(load_sweep(request.sweep, request.overrides), request.output);
   hooks.progress = [display = std::make_shared<ProgressDisplay>()](const Progress& now) { display->show(now); };
   const RunOutcome outcome = run_sweep(sweep, request.output, request.backend, crew, hooks, request.part);
   hooks.progress = nullptr;  // takes the bar away

@@ -69,8 +69,7 @@ PlanRows solver_rows(const Sweep& sweep) {
   for (int solver = 0; sweep.names_solvers() && solver < sweep.solver_count(); ++solver) {
     const Place place = sweep.place(0, solver);
     std::vector<std::string> parts{sweep.run(place).options.kick ? "kicked" : "not kicked"};
-    for (const Setting& setting : sweep.settings(place, true))
-      parts.push_back(setting.name + "=" + setting.value.label);
+    for (const Setting& setting : sweep.own_settings(place)) parts.push_back(setting.name + "=" + setting.value.label);
     rows.emplace_back(sweep.solver_name(place),
                       fmt::format("{}{}", solver == 0 ? "the baseline: " : "", fmt::join(parts, ", ")));
   }

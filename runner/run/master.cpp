@@ -242,10 +242,10 @@ RunOutcome run_sweep(const Sweep& sweep, const std::filesystem::path& output, co
   std::optional<StoppingRule> rule;
   if (sweep.stop()) rule.emplace(sweep, part ? part->shard : Shard());
   WriterOptions options{count_workers(teams), check_stop};
-  std::optional<ShardLayout>& shard = options.inheritance.shard;
+  std::optional<ShardLayout>& shard = options.shard;
   if (part) shard = layout_of(part->shard, sweep, rule ? &*rule : nullptr);
   std::optional<ResultsReader> reused;
-  if (part && !part->reuse.empty()) options.inheritance.files = {&reused.emplace(part->reuse)};
+  if (part && !part->reuse.empty()) options.imports = {&reused.emplace(part->reuse)};
   std::optional<ResultsWriter> writer;
   try {
     writer.emplace(output, sweep, teams.front().fingerprints, options);

@@ -1,12 +1,9 @@
-#include "experiments/sweep/placement.hpp"
+#include "experiments/sweep/outline.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
-
-#include "experiments/sweep/kinds.hpp"
-#include "experiments/sweep/parameters.hpp"
 
 namespace icasweep {
 namespace {
@@ -21,35 +18,13 @@ constexpr auto reserved_axis_names = std::to_array<std::string_view>(
      "sweep",    "seed",       "trials",    "iterations", "threshold",  "ici_trial", "unmixing_trial", "writers"});
 
 // In a summary's JSON, a solver's name is a key beside these.
-constexpr auto reserved_solver_names = std::to_array<std::string_view>({"cell",
-                                                                        "parameters",
-                                                                        "labels",
-                                                                        "baseline",
-                                                                        "challenger",
-                                                                        "trials",
-                                                                        "pending",
-                                                                        "measure",
-                                                                        "skipped",
-                                                                        "verdict",
-                                                                        "unclear_because",
-                                                                        "speed_up",
-                                                                        "speed_up_low",
-                                                                        "speed_up_high",
-                                                                        "speed_up_kind",
-                                                                        "wins",
-                                                                        "losses",
-                                                                        "ties",
-                                                                        "p_value",
-                                                                        "adjusted_p_value",
-                                                                        "diverges_more",
-                                                                        "flag",
-                                                                        "noise_floor",
-                                                                        "work_speed_up",
-                                                                        "work_speed_up_low",
-                                                                        "work_speed_up_high",
-                                                                        "work_speed_up_kind"});
-
-bool may_be_own(Role role) { return role != Role::problem && role != Role::judging; }
+// clang-format off
+constexpr auto reserved_solver_names = std::to_array<std::string_view>(
+    {"cell", "parameters", "labels", "baseline", "challenger", "trials", "pending", "measure", "skipped", "verdict",
+     "unclear_because", "speed_up", "speed_up_low", "speed_up_high", "speed_up_kind", "wins", "losses", "ties",
+     "p_value", "adjusted_p_value", "diverges_more", "flag", "noise_floor", "work_speed_up", "work_speed_up_low",
+     "work_speed_up_high", "work_speed_up_kind"});
+// clang-format on
 
 SweepJson members_schema(SweepJson (*values)(const Kind&, const SweepJson&)) {
   SweepJson properties;
@@ -136,9 +111,8 @@ class OutlineReader {
       const std::optional<std::size_t> index = parameter_index(key, outline_.table);
       if (key == "kicks") continue;
       if (!index) {
-        faults_.add(
-            fmt::format("{} is an unknown parameter; {}", node.path_of(key), suggest_parameter(key, outline_.table)));
-      } else if (!may_be_own(outline_.table[*index].role)) {
+        faults_.add(unknown_parameter(node.path_of(key), key, outline_.table));
+      } else if (!outline_.table[*index].belongs_to_solver()) {
         faults_.add(
             fmt::format("{} must be the same for every solver, or they cannot be compared; move it to fixed or grid",
                         node.path_of(key)));
@@ -156,9 +130,7 @@ class OutlineReader {
 
   void place(const std::string& name, const Node& node, std::optional<std::size_t> axis) {
     const std::optional<std::size_t> index = parameter_index(name, outline_.table);
-    if (!index)
-      return faults_.add(
-          fmt::format("{} is an unknown parameter; {}", node.path, suggest_parameter(name, outline_.table)));
+    if (!index) return faults_.add(unknown_parameter(node.path, name, outline_.table));
     std::optional<Placement>& placement = outline_.placements[*index];
     if (placement) return faults_.add(fmt::format("{} is also given as {}; keep one", node.path, placement->node.path));
     placement.emplace(Placement{node, axis});
@@ -210,7 +182,7 @@ SweepJson solvers_schema() {
   SweepJson properties{
       {"kicks", described({{"type", "boolean"}}, "Whether it is kicked; a kick parameter implies it.")}};
   for (const Parameter& parameter : parameters()) {
-    if (may_be_own(parameter.role)) properties[parameter.name] = parameter_reference(parameter.name);
+    if (parameter.belongs_to_solver()) properties[parameter.name] = parameter_reference(parameter.name);
   }
   return {{"type", "object"},
           {"minProperties", 1},

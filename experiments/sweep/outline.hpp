@@ -1,10 +1,9 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
-
-#include <map>
 
 #include "experiments/sweep/parameters.hpp"
 
