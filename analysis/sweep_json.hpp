@@ -15,10 +15,23 @@ using Json = nlohmann::ordered_json;
 // A file's name, and so a sweep's, need not be UTF-8.
 inline std::string json_text(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
+inline bool is_small_integer(double number) { return std::abs(number) < 1e15 && std::trunc(number) == number; }
+
 // 10, not 10.0.
 inline Json compact_number(double number) {
-  const bool whole = std::abs(number) < 1e15 && std::trunc(number) == number;
-  return whole ? Json(static_cast<std::int64_t>(number)) : Json(number);
+  return is_small_integer(number) ? Json(static_cast<std::int64_t>(number)) : Json(number);
+}
+
+// The shortest text that reads back as the same number; nothing for NaN.
+inline void append_number(std::string& text, double number) {
+  if (std::isnan(number)) return;
+  std::array<char, 32> digits;
+  char* const end = digits.data() + digits.size();
+  // Most are counts, which print faster as integers, and with no exponent.
+  const char* const last = is_small_integer(number)
+                               ? std::to_chars(digits.data(), end, static_cast<std::int64_t>(number)).ptr
+                               : std::to_chars(digits.data(), end, number, std::chars_format::general).ptr;
+  text.append(digits.data(), last - digits.data());
 }
 
 // Without the digits that a float does not have.

@@ -6,9 +6,9 @@ find_package(CLI11 REQUIRED)
 # The library under the commands. It prints nothing, and leaves the process as it is.
 add_library(icasweep_runner STATIC
   plan/forecast.cpp plan/plan.cpp plan/theorem_notes.cpp
-  run/gpu_backend.cpp run/launcher.cpp run/master.cpp run/run_text.cpp run/thread_crew.cpp
-  scheduling/backlog.cpp scheduling/cost_model.cpp scheduling/distinct_runs.cpp scheduling/rounds.cpp
-  scheduling/scheduler.cpp scheduling/shards.cpp scheduling/tile_shape.cpp
+  run/gpu_backend.cpp run/launcher.cpp run/master.cpp run/run.cpp run/thread_pool.cpp
+  scheduling/cost_model.cpp scheduling/distinct_runs.cpp scheduling/rounds.cpp scheduling/scheduler.cpp
+  scheduling/shards.cpp scheduling/tile_shape.cpp scheduling/workload.cpp
   submit/job_script.cpp submit/submit.cpp submit/wall_time.cpp
   clean_recording.cpp merge.cpp separate_recording.cpp status.cpp)
 icasweep_source_target(icasweep_runner)
@@ -18,7 +18,7 @@ target_link_libraries(icasweep_runner PUBLIC icasweep_analysis icasweep_gpu
 # What belongs to a whole process: its terminal, its signals, its exit code and its place in an MPI job.
 add_library(icasweep_console STATIC
   console/crash.cpp console/progress.cpp console/run_process.cpp console/stop.cpp
-  mpi/mpi_crew.cpp mpi/postbox.cpp mpi/worker_rank.cpp)
+  mpi/channel.cpp mpi/mpi_pool.cpp mpi/worker_rank.cpp)
 icasweep_source_target(icasweep_console)
 target_link_libraries(icasweep_console PUBLIC icasweep_runner PRIVATE Boost::mpi Boost::serialization MPI::MPI_CXX)
 

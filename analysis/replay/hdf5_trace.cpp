@@ -6,7 +6,6 @@
 #include "analysis/replay/replay.hpp"
 #include "experiments/build_info.hpp"
 #include "experiments/storage/labelled_file.hpp"
-
 #include "icasweep/error.hpp"
 
 namespace icasweep {
@@ -14,7 +13,7 @@ namespace {
 
 FileKind replay_kind() {
   FileKind kind{"replay",
-                {"separated", "unmixing", "mixing", "kick_iteration", "kick_change"},
+                {"separated", "unmixing", "mixing", "turn_generator", "kick_iteration", "kick_change"},
                 {"solver", "iteration", "row", "column", "kick", "first_hit", "settled_at", "@sweep", "@cell",
                  "@parameters", "@trial", "@build"}};
   for (const Measure& measure : measure_table) kind.described.emplace_back(measure.path);
@@ -84,12 +83,11 @@ void require_room_for_trace(const std::filesystem::path& file, const ReplayedTri
 class Hdf5Trace : public TraceWriter {
  public:
   Hdf5Trace(const std::filesystem::path& path, const ReplayedTrial& trial)
-
       : trial_(trial),
         points_(most_iterations(trial) + 1),
         entries_(trial.dimension * trial.dimension),
         file_(path, replay_kind(), trial.permissions) {
-    describe();
+    describe(trial);
     using Dimensions = std::vector<std::string>;
     for (const Measure& measure : trial.measures) {
       measured_.emplace_back(file_, std::string(measure.path), Dimensions{"solver", "iteration"},
@@ -136,8 +134,13 @@ class Hdf5Trace : public TraceWriter {
   void publish() override { file_.publish(); }
 
  private:
-  void describe() {
-    const ReplayedTrial& trial = trial_;
+  void add_matrix(const std::string& name, const std::string& meaning, const Eigen::MatrixXd& matrix) {
+    AppendedVariable<double> variable(file_, name, {"row", "column"}, meaning);
+    variable.add_rows(matrix);
+    variable.pad_to(entries_, 0);
+  }
+
+  void describe(const ReplayedTrial& trial) {
     std::vector<std::string> solvers(trial.places.size());
     std::ranges::transform(trial.places, solvers.begin(), [&](Place place) { return trial.sweep.solver_name(place); });
     file_.add_coordinate("solver", solvers);
@@ -146,15 +149,9 @@ class Hdf5Trace : public TraceWriter {
     file_.add_index("column", trial.dimension);
     file_.add_variable<double>("first_hit", {"solver"});
     file_.add_variable<double>("settled_at", {"solver"});
-    AppendedVariable<double> mixing(file_, "mixing", {"row", "column"}, "A");
-    mixing.add_rows(mixing_matrix(trial.runs.front().problem, trial.id));
-    mixing.pad_to(entries_, 0);
-    if (trial.runs.front().problem.moves()) {
-      AppendedVariable<double> generator(file_, "turn_generator", {"row", "column"},
-                                         "K, along which the mixture turns");
-      generator.add_rows(turn_generator(trial.dimension, trial.id));
-      generator.pad_to(entries_, 0);
-    }
+    add_matrix("mixing", "A", mixing_matrix(trial.runs.front().problem, trial.id));
+    if (trial.runs.front().problem.moves())
+      add_matrix("turn_generator", "K, along which the mixture turns", turn_generator(trial.dimension, trial.id));
     file_.set_attribute(whole_file, "sweep", trial.sweep.resolved_json());
     file_.set_attribute(whole_file, "cell", trial.sweep.cell_of(trial.places.front()));
     file_.set_attribute(whole_file, "parameters", trial.sweep.describe_cell(trial.places.front()));

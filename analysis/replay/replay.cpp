@@ -7,6 +7,7 @@
 
 #include "analysis/summary/phrases.hpp"
 #include "analysis/summary/selection.hpp"
+#include "analysis/text_layout.hpp"
 #include "experiments/sweep/plug_ins.hpp"
 #include "experiments/text/wording.hpp"
 #include "icasweep/error.hpp"
@@ -16,25 +17,15 @@
 namespace icasweep {
 namespace {
 
-std::string open_choice(const Axis& axis, const std::vector<std::size_t>& indices) {
-  std::vector<std::string_view> labels;
-  labels.reserve(indices.size());
-  for (const std::size_t index : indices) labels.emplace_back(axis.values[index].label);
-  return fmt::format("\n  {} may be {}", axis.name, abridged(fmt::format("{}", fmt::join(labels, ", ")), 200));
-}
-
-std::int64_t cell_meeting(const Sweep& sweep, const Selection& selection) {
-  std::vector<std::int64_t> cells;
-  for (std::int64_t cell = 0; cell < sweep.cell_count(); ++cell) {
-    if (selection.has_cell(cell)) cells.push_back(cell);
+// A line for each axis on which the selection still has several values.
+std::string open_choices(const Sweep& sweep, const Selection& selection) {
+  std::string lines;
+  for (std::size_t number = 0; const Axis& axis : sweep.axes()) {
+    std::vector<std::string> labels;
+    for (const std::size_t index : selection.along(number++)) labels.push_back(axis.values[index].label);
+    if (labels.size() > 1) lines += fmt::format("\n  {} may be {}", axis.name, abridged(short_list(labels, 10), 200));
   }
-  if (cells.size() == 1) return cells.front();
-  std::string choices;
-  for (std::size_t axis = 0; axis < sweep.axes().size(); ++axis) {
-    if (selection.along(axis).size() > 1) choices += open_choice(sweep.axes()[axis], selection.along(axis));
-  }
-  throw InputError(fmt::format("one cell is needed, and {} are left; choose with --where NAME=VALUE, or --cell:{}",
-                               phrase::count(std::ssize(cells)), choices));
+  return lines;
 }
 
 std::string outcome_text(const ReplayedTrial& trial, const TrialSummary& summary) {
@@ -49,15 +40,12 @@ std::string outcome_text(const ReplayedTrial& trial, const TrialSummary& summary
 }  // namespace
 
 std::int64_t chosen_cell(const Sweep& sweep, const ReplayOptions& options) {
-  if (!options.cell) return cell_meeting(sweep, Selection(sweep, options.conditions));
-  const std::int64_t cell = *options.cell;
-  if (cell < 0 || cell >= sweep.cell_count()) {
-    throw InputError(fmt::format("--cell is {}; this sweep's cells are 0 to {}", cell, sweep.cell_count() - 1));
-  }
-  if (sweep.excluded(cell)) {
-    throw InputError(fmt::format("--cell is {}, which the sweep excludes ({})", cell, sweep.describe_cell(cell)));
-  }
-  return cell;
+  const Selection selection(sweep, options.conditions);
+  if (options.cell) selection.require_cell(*options.cell);
+  const std::vector<std::int64_t> cells = options.cell ? std::vector{*options.cell} : selection.cells();
+  if (cells.size() == 1) return cells.front();
+  throw InputError(fmt::format("one cell is needed, and {} are left; choose it with --where or --cell:{}",
+                               count_text(std::ssize(cells)), open_choices(sweep, selection)));
 }
 
 ChosenTrial::ChosenTrial(const ResultsReader& results, const ReplayOptions& options)
@@ -88,7 +76,7 @@ ReplayedTrial::ReplayedTrial(const ResultsReader& results, const ReplayOptions& 
     if (const auto& plug_in = runs[run].options.plug_in; plug_in && plug_in->libraries().empty()) {
       throw InputError(
           fmt::format("the solver {} runs the plug-in {}, and {}. Code in a results file is never run: name your own "
-                      "copy with --algorithm FILE, or choose another solver with --solver",
+                      "copy of its file with --algorithm, or choose another solver with --solver",
                       sweep.solver_name(places[run]), plug_in->facts().name,
                       options.plug_ins.empty() ? "no file is named for it"
                                                : "no file that is named has the text that it had then"));

@@ -5,14 +5,14 @@
 #include <span>
 #include <vector>
 
-// Every interval and test here rests on counts, so none assumes anything of the distributions.
 #include "icasweep/trial_summary.hpp"
 
+// Every interval and test here rests on counts, so none assumes anything of the distributions.
 namespace icasweep {
 
-// Of intervals that miss, and of sweeps with any false verdict.
+// The share of intervals that miss the true value, and of sweeps that have any false verdict.
 inline constexpr double error_rate = 0.05;
-inline constexpr double normal_limit = 1.959963984540054;  // exceeded in size with that chance
+inline constexpr double normal_limit = 1.959963984540054;  // normal_limit_for(error_rate)
 inline constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
 
 // A value with its 95% interval.
@@ -22,9 +22,10 @@ struct Estimate {
   double high = unknown;
 
   Estimate times(double factor) const { return {value * factor, low * factor, high * factor}; }
+  Estimate over(double divisor) const { return {value / divisor, low / divisor, high / divisor}; }
 };
 
-// With Wilson's interval.
+// count / total, with Wilson's interval.
 Estimate share_of(std::int64_t count, std::int64_t total, double z = normal_limit);
 
 // The z that a standard normal variable exceeds in size with this chance.
@@ -35,7 +36,7 @@ struct QuantileRanks {
   std::int64_t below = 0;
   double fraction = 0;    // of the way to the next value, as in NumPy's default
   std::int64_t low = 0;   // -1 if the values are too few to give this limit
-  std::int64_t high = 0;  // likewise their number
+  std::int64_t high = 0;  // the number of values, if they are too few to give this one
 };
 QuantileRanks quantile_ranks(double level, std::int64_t count, double misses = error_rate);
 

@@ -9,7 +9,8 @@ namespace {
 // Pairs of trials, by whether each is above its solver's median: [baseline][challenger].
 using MedianTable = std::array<std::array<double, 2>, 2>;
 
-// Among heavy ties a median moves in jumps, which the other's do not cancel. Its margins are then taken whole.
+// Where many trials tie, a median moves in jumps, which the other solver's do not cancel. Its interval is then neither
+// rescaled nor narrowed by the correlation.
 bool moves_smoothly(const Median& median) { return median.distinct_values >= 8; }
 
 // Two sample medians are correlated as the indicators of lying above them are. A positive value narrows the
@@ -30,13 +31,13 @@ struct Cost {
   Median median(const SolverSummary& solver) const {
     return in_work ? solver.median_work() : solver.median_by(criterion);
   }
-  double of(const Contender& solver, std::int64_t trial) const {
+  double of(const SummarisedTrials& solver, std::int64_t trial) const {
     return in_work && solver.summary.work ? solver.trials.work(trial) : cost_of(solver, criterion, trial);
   }
 };
 
-// A median, and what it is taken to be in a ratio. Never is at least the latest time at which a trial can settle, and a
-// diverged trial has at least the worst ICI. Separation at the start counts as one update of either solver.
+// A median, and the finite, positive value that stands for it in a ratio. "Never" becomes the latest time at which a
+// trial can settle, and a diverged trial's ICI the worst possible one. A time of 0 becomes one update of either solver.
 struct RatioTerm {
   Median median;
   Estimate finite;
@@ -65,7 +66,7 @@ double lowest_ratio(const RatioTerm& top, const RatioTerm& bottom, double correl
   return above.value / below.value * std::exp(-std::sqrt(down * down + up * up - 2 * correlation * down * up));
 }
 
-SpeedUp speed_up_of(const Contender& first, const Contender& second, Cost cost) {
+SpeedUp speed_up_of(const SummarisedTrials& first, const SummarisedTrials& second, Cost cost) {
   const RatioTerm baseline(first.summary, second.summary, cost), challenger(second.summary, first.summary, cost);
   const bool baseline_never = baseline.median.value == never, challenger_never = challenger.median.value == never;
   if ((baseline_never && challenger_never) || std::isnan(baseline.median.value + challenger.median.value)) return {};
@@ -86,13 +87,13 @@ SpeedUp speed_up_of(const Contender& first, const Contender& second, Cost cost) 
 }
 
 // Lower costs are better.
-void tally(PairCounts& pairs, double baseline, double challenger) {
+void count_pair(PairCounts& pairs, double baseline, double challenger) {
   pairs.wins += challenger < baseline;
   pairs.losses += challenger > baseline;
 }
 
-// Not adjusted for the number of cells, and with millions of trials any difference is significant, so it must also be
-// 1% of them.
+// Whether the challenger, or else the baseline, diverges or stays unsettled more often. The test is not adjusted for
+// the number of cells. With millions of trials any difference is significant, so it must also come to 1% of the trials.
 bool fails_more(const Comparison& pairs, bool challenger) {
   return std::ranges::any_of(std::array{pairs.settling, pairs.surviving}, [&](PairCounts counts) {
     const std::int64_t more = challenger ? counts.losses - counts.wins : counts.wins - counts.losses;
@@ -109,7 +110,8 @@ bool medians_agree(const Comparison& pairs, bool challenger_leads) {
   return !(gain <= 1) && !((challenger_leads ? ratio.low : 1 / ratio.high) <= 1);
 }
 
-// Only the adjusted p-value can make a solver help or harm. All else withholds that, and so adds no false verdicts.
+// "Helps" and "harms" need a significant adjusted p-value. The other conditions can only withhold such a verdict, so
+// they add no false ones.
 std::pair<Verdict, Doubt> judge(const Comparison& pairs) {
   constexpr double negligible = 0.05;
   const bool leads = pairs.sooner.wins > pairs.sooner.losses;
@@ -127,7 +129,7 @@ std::pair<Verdict, Doubt> judge(const Comparison& pairs) {
 
 }  // namespace
 
-double cost_of(const Contender& solver, Criterion criterion, std::int64_t trial) {
+double cost_of(const SummarisedTrials& solver, Criterion criterion, std::int64_t trial) {
   if (criterion == Criterion::mean_ici) return solver.trials.mean_ici(trial);
   return solver.summary.time_by(criterion, solver.trials.settled_at(trial)) *
          static_cast<double>(solver.summary.batch_size);
@@ -142,7 +144,7 @@ Criterion criterion_for(const Problem& problem, const SolverTrials& baseline, co
   return problem.jump_at != never ? Criterion::time_to_recover : Criterion::settled_at;
 }
 
-Comparison compare(const Contender& baseline, const Contender& challenger, Criterion criterion) {
+Comparison compare(const SummarisedTrials& baseline, const SummarisedTrials& challenger, Criterion criterion) {
   const SolverSummary &first = baseline.summary, &second = challenger.summary;
   Comparison pairs;
   pairs.criterion = criterion;
@@ -154,10 +156,11 @@ Comparison compare(const Contender& baseline, const Contender& challenger, Crite
   for (std::int64_t trial = 0; trial < pairs.trials; ++trial) {
     const double before = cost.of(baseline, trial), after = cost.of(challenger, trial);
     // Rounding alone moves a mean_ici by less than this.
-    if (is_time || std::max(before, after) > (1 + 1e-4) * std::min(before, after)) tally(pairs.sooner, before, after);
-    tally(pairs.settling, is_time ? before == never : baseline.trials.misses_a_source(trial),
-          is_time ? after == never : challenger.trials.misses_a_source(trial));
-    tally(pairs.surviving, baseline.trials.diverged(trial), challenger.trials.diverged(trial));
+    if (is_time || std::max(before, after) > (1 + 1e-4) * std::min(before, after))
+      count_pair(pairs.sooner, before, after);
+    count_pair(pairs.settling, is_time ? before == never : baseline.trials.misses_a_source(trial),
+               is_time ? after == never : challenger.trials.misses_a_source(trial));
+    count_pair(pairs.surviving, baseline.trials.diverged(trial), challenger.trials.diverged(trial));
   }
   pairs.p_value = sign_test(pairs.sooner);
   if (first.budget == second.budget) {

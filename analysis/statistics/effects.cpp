@@ -145,7 +145,8 @@ std::vector<Effect> main_effects(const Sweep& sweep, const CellList& cells, Outc
   std::vector<Effect> effects;
   for (std::size_t index = 0; index < parameters.size(); ++index) {
     const GridParameter& parameter = parameters[index];
-    // The members of a short zip cannot be told apart, so their axis stands for them. Those of a long one stand alone.
+    // The members of a short zip cannot be told apart, so only their axis gets an effect. In a long one, each member
+    // does.
     const bool has_members = parameter.axis < sweep.axes().size() && !sweep.axes()[parameter.axis].members.empty();
     if (has_members && parameter.is_member != (parameter.size() > most_levels)) continue;
     Effect effect = own_effect(parameter, levels[index], observations, variance);

@@ -21,7 +21,7 @@ inline std::int64_t first_round(const Sweep& sweep) {
   return sweep.stop()->race ? round_after(0) : std::min(fewest_for_an_interval, sweep.trials());
 }
 
-// The numbers of trials with which a cell can end.
+// At how many numbers of trials a cell can end.
 inline int count_looks(const Sweep& sweep) {
   int looks = 1;
   for (auto trials = sweep.stop() ? first_round(sweep) : sweep.trials(); trials < sweep.trials();
@@ -30,8 +30,8 @@ inline int count_looks(const Sweep& sweep) {
   return looks;
 }
 
-// To end once an interval is narrow favours those that are narrow by chance. Made to miss this seldom at a fixed number
-// of trials, they keep to error_rate: tests/analysis/stopping_test.cpp shows it.
+// Stopping once an interval is narrow favours those that are narrow by chance. Intervals that miss this seldom at a
+// fixed number of trials still keep to error_rate, as tests/analysis/stopping_test.cpp shows.
 inline constexpr double misses_when_tight = 0.03;
 
 // A race ends a cell for its results, so there an interval must hold at every look.

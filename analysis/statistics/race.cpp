@@ -1,38 +1,38 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/statistics/contest.hpp"
 #include "analysis/statistics/looks.hpp"
+#include "analysis/statistics/sequential_test.hpp"
 
 namespace icasweep {
 namespace {
 
-// A setting that is no more than this much better than the leader is not worth telling from it.
+// A setting that is at most this much better than the leader counts as no better.
 constexpr double indifference = 0.02;
-// Of the one-sided test by which a setting's median is clearly worse than the leader's.
+// The level of the one-sided test by which a setting's median is clearly worse than the leader's.
 constexpr double beaten_level = 0.02;
 // A setting that loses a bare majority of the pairs may still have the better median; one that loses more hardly can.
 constexpr double telling_share_lost = 0.6;
 // With fewer trials, a leader could hide that it relapses.
 constexpr std::int64_t fewest_for_evidence = 96;
 
-class Race final : public Contest {
+class Race final : public SequentialTest {
  public:
-  Race(Referee& referee, std::vector<Entrant> settings) : referee_(referee), figures_(settings.size()) {
-    entrants = std::move(settings);
-    last_round_ = first_round(referee.sweep);
-    while (round_after(last_round_) <= referee.sweep.trials() / 2) last_round_ = round_after(last_round_);
-    if (entrants.size() == 1) chosen_after_ = 0;
+  Race(StoppingContext& context, std::vector<Arm> settings) : context_(context), figures_(settings.size()) {
+    arms = std::move(settings);
+    last_round_ = first_round(context.sweep);
+    while (round_after(last_round_) <= context.sweep.trials() / 2) last_round_ = round_after(last_round_);
+    if (arms.size() == 1) chosen_after_ = 0;
   }
 
   bool decide() override {
     if (!chosen_after_ && hold_round()) return true;
     open_ = 1;
-    Entrant& winner = entrants[leader_];
-    const std::int64_t ceiling = referee_.sweep.trials();
+    Arm& winner = arms[leader_];
+    const std::int64_t ceiling = context_.sweep.trials();
     measured_ = winner.wanted;
     if (winner.wanted == ceiling ||
-        (winner.wanted > *chosen_after_ && is_precise(fresh_figures(winner.wanted), referee_.sweep.stop()->within)))
+        (winner.wanted > *chosen_after_ && is_precise(fresh_figures(winner.wanted), context_.sweep.stop()->within)))
       return false;
     winner.wanted =
         std::min(ceiling, round_after(std::max(winner.wanted, *chosen_after_ + fewest_for_an_interval - 1)));
@@ -40,50 +40,45 @@ class Race final : public Contest {
   }
 
   std::optional<Winner> winner() override {
-    const Entrant& leader = entrants[leader_];
     if (chosen_after_ && measured_ > *chosen_after_) {
       CellSummary figures = fresh_figures(measured_);
-      const Flag flag = entrants.size() > 1 ? flag_of(leader_)
-                                            : ranking_flag(figures.baseline(), figures.criterion, referee_.by_evidence);
+      const Flag flag = arms.size() > 1 ? flag_of(leader_)
+                                        : ranking_flag(figures.baseline(), figures.criterion, context_.by_evidence);
       return Winner{std::move(figures), flag};
     }
     if (figures_[leader_].trials == 0) return {};
-    SolverTrials trials = leader.trials->part({0, figures_[leader_].trials});
-    return Winner{referee_.summarise.alone(leader.place, trials), flag_of(leader_)};
+    return Winner{summary_of(leader_, {0, figures_[leader_].trials}), flag_of(leader_)};
   }
 
-  std::pair<int, int> size_and_open() const override { return {static_cast<int>(entrants.size()), open_}; }
+  std::pair<int, int> size_and_open() const override { return {static_cast<int>(arms.size()), open_}; }
 
  private:
-  // False if it has chosen the winner.
+  // Drops the settings that are beaten, and asks for the trials of the next round. False if it has chosen the winner.
   bool hold_round() {
-    std::vector<std::size_t> contenders;
+    std::vector<std::size_t> survivors;
     if (round_ > 0) find_leader();
-    for (std::size_t setting = 0; setting < entrants.size(); ++setting) {
-      if (round_ == 0 || setting == leader_ || !is_beaten(setting)) contenders.push_back(setting);
+    for (std::size_t setting = 0; setting < arms.size(); ++setting) {
+      if (round_ == 0 || setting == leader_ || !is_beaten(setting)) survivors.push_back(setting);
     }
-    const bool level =
-        std::ranges::all_of(contenders, [&](std::size_t setting) { return entrants[setting].wanted == round_; });
-    const bool proven = !referee_.by_evidence || criterion_ == Criterion::mean_ici || round_ >= fewest_for_evidence;
-    if (round_ > 0 && level && (round_ == last_round_ || (contenders.size() == 1 && proven))) {
+    const bool caught_up =
+        std::ranges::all_of(survivors, [&](std::size_t setting) { return arms[setting].wanted == round_; });
+    const bool proven = !context_.by_evidence || criterion_ == Criterion::mean_ici || round_ >= fewest_for_evidence;
+    if (round_ > 0 && caught_up && (round_ == last_round_ || (survivors.size() == 1 && proven))) {
       chosen_after_ = round_;
       return false;
     }
     // Settings that come back, since the leader has changed, first catch up.
-    if (level) round_ = round_ == 0 ? first_round(referee_.sweep) : round_after(round_);
-    for (const std::size_t setting : contenders) entrants[setting].wanted = round_;
-    open_ = static_cast<int>(contenders.size());
+    if (caught_up) round_ = round_ == 0 ? first_round(context_.sweep) : round_after(round_);
+    for (const std::size_t setting : survivors) arms[setting].wanted = round_;
+    open_ = static_cast<int>(survivors.size());
     return true;
   }
 
   void find_leader() {
     criterion_ = Criterion::mean_ici;
-    for (std::size_t setting = 0; setting < entrants.size(); ++setting) {
-      const auto& [place, all, wanted] = entrants[setting];
-      if (figures_[setting].trials != wanted) {
-        SolverTrials trials = all->part({0, wanted});
-        figures_[setting] = referee_.summarise.alone(place, trials);
-      }
+    for (std::size_t setting = 0; setting < arms.size(); ++setting) {
+      const std::int64_t wanted = arms[setting].wanted;
+      if (figures_[setting].trials != wanted) figures_[setting] = summary_of(setting, {0, wanted});
       const Criterion own = figures_[setting].criterion;
       const SolverSummary& solver = figures_[setting].baseline();
       if (!solver.noisy || (wanted == round_ && ranking_flag(solver, own, true) == Flag::none))
@@ -93,35 +88,37 @@ class Race final : public Contest {
     const auto standing = [&](std::size_t setting) {
       const SolverSummary& solver = figures_[setting].baseline();
       const Rank rank{0, nullptr, &solver, flag_of(setting), criterion_};
-      return std::tuple(rank.flag != Flag::none, entrants[setting].wanted < round_, rank.standing(),
+      return std::tuple(rank.flag != Flag::none, arms[setting].wanted < round_, rank.standing(),
                         solver.median_by(Criterion::mean_ici).value);
     };
     leader_ = 0;
-    for (std::size_t setting = 1; setting < entrants.size(); ++setting) {
+    for (std::size_t setting = 1; setting < arms.size(); ++setting) {
       if (standing(setting) < standing(leader_)) leader_ = setting;
     }
   }
 
   Flag flag_of(std::size_t setting) const {
-    return ranking_flag(figures_[setting].baseline(), criterion_, referee_.by_evidence);
+    return ranking_flag(figures_[setting].baseline(), criterion_, context_.by_evidence);
   }
 
-  // By the leader, on the trials that both have. It is asked anew in each round, also of those that have dropped out.
+  // Whether the leader beats this setting on the trials that both have. Each round asks it anew, also of those dropped.
   bool is_beaten(std::size_t setting) const {
     const SolverSummary &own = figures_[setting].baseline(), &leading = figures_[leader_].baseline();
-    if (const Flag flag = flag_of(setting); flag >= Flag::missed_source) {
-      if (share_of(flag == Flag::late ? own.late : own.missing, own.trials).low > 0.5) return true;
-    } else if (flag_of(setting) != Flag::none &&
-               (!referee_.by_evidence || share_of(own.relapsed, own.trials).low > tolerated_relapses))
-      return true;
+    const Flag flag = flag_of(setting);
+    const bool flag_is_certain =
+        flag == Flag::late ? share_of(own.late, own.trials).low > 0.5
+        : flag == Flag::missed_source
+            ? share_of(own.missing, own.trials).low > 0.5
+            : !context_.by_evidence || share_of(own.relapsed, own.trials).low > tolerated_relapses;
+    if (flag != Flag::none && flag_is_certain) return true;
     const double between = std::sqrt(own.median_by(criterion_).value * leading.median_by(criterion_).value);
     const std::int64_t shared = std::min(own.trials, leading.trials);
     std::int64_t lost = 0;
     PairCounts astride;  // the pairs with a trial on each side of that value: McNemar's test of the medians
     for (std::int64_t trial = 0; trial < shared; ++trial) {
       const auto costs = [&](Criterion criterion) {
-        return std::pair(cost_of({*entrants[setting].trials, own}, criterion, trial),
-                         cost_of({*entrants[leader_].trials, leading}, criterion, trial));
+        return std::pair(cost_of({*arms[setting].trials, own}, criterion, trial),
+                         cost_of({*arms[leader_].trials, leading}, criterion, trial));
       };
       const auto [cost, to_beat] =
           costs(criterion_) == std::pair(never, never) ? costs(Criterion::mean_ici) : costs(criterion_);
@@ -133,14 +130,18 @@ class Race final : public Contest {
            (astride.losses > astride.wins && sign_test(astride) <= 2 * beaten_level);
   }
 
-  CellSummary fresh_figures(std::int64_t end) const {
-    SolverTrials trials = entrants[leader_].trials->part({*chosen_after_, end - *chosen_after_});
-    return referee_.summarise.alone(entrants[leader_].place, trials);
+  CellSummary summary_of(std::size_t setting, TrialRange trials) const {
+    return context_.summarise.alone(arms[setting].place, arms[setting].trials->part(trials), true);
   }
 
-  Referee& referee_;
+  // The winner's, on the trials that had no part in choosing it.
+  CellSummary fresh_figures(std::int64_t end) const {
+    return summary_of(leader_, {*chosen_after_, end - *chosen_after_});
+  }
+
+  StoppingContext& context_;
   std::vector<CellSummary> figures_;  // [setting], as of the latest round
-  std::int64_t round_ = 0;            // the trials of the contenders
+  std::int64_t round_ = 0;            // the trials of the survivors
   std::int64_t last_round_;           // the other half of the trials is kept for the winner
   Criterion criterion_ = Criterion::settled_at;
   std::size_t leader_ = 0;
@@ -151,8 +152,8 @@ class Race final : public Contest {
 
 }  // namespace
 
-std::unique_ptr<Contest> race(Referee& referee, std::vector<Entrant> entrants) {
-  return std::make_unique<Race>(referee, std::move(entrants));
+std::unique_ptr<SequentialTest> race(StoppingContext& context, std::vector<Arm> arms) {
+  return std::make_unique<Race>(context, std::move(arms));
 }
 
 }  // namespace icasweep

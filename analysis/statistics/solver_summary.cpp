@@ -12,7 +12,7 @@ constexpr std::uint32_t never_key = diverged_key - 1;
 static_assert(limits::iterations < never_key);
 constexpr std::uint32_t sign_bit = 0x80000000;
 
-std::uint32_t key_of(Measure::Kind kind, double value) {
+std::uint32_t sort_key(Measure::Kind kind, double value) {
   if (kind == Measure::Kind::time)
     return value >= 0 && value < never_key ? static_cast<std::uint32_t>(value) : never_key;
   const auto bits = std::bit_cast<std::uint32_t>(static_cast<float>(value));
@@ -43,7 +43,7 @@ QuantileEstimates sort_for_quantiles(std::vector<std::uint32_t>& keys, Measure::
 
 // The lowest and the highest finite values, and others at even steps of the share between them.
 std::vector<CurvePoint> curve_of(const std::vector<std::uint32_t>& sorted, Measure::Kind kind, int most_points) {
-  const std::int64_t finite = std::ranges::lower_bound(sorted, key_of(kind, never)) - sorted.begin();
+  const std::int64_t finite = std::ranges::lower_bound(sorted, sort_key(kind, never)) - sorted.begin();
   const auto points = std::min<std::int64_t>(most_points, finite);
   std::vector<CurvePoint> curve;
   curve.reserve(points);
@@ -66,6 +66,7 @@ Median median_of(const std::vector<std::uint32_t>& sorted, const QuantileEstimat
   return median;
 }
 
+// As in summarised_measures(). The last two are those of known sources.
 enum KeyColumn : std::size_t { settled_column, first_hit_column, work_column, final_ici_column, mean_ici_column };
 
 std::vector<Measure> in_summary_order(Judge judge) {
@@ -91,7 +92,7 @@ double SolverSummary::median_rescaled_contrast() const {
 }
 
 Median SolverSummary::median_by(Criterion criterion) const {
-  if (criterion == Criterion::mean_ici) return mean_ici ? *mean_ici : Median();
+  if (criterion == Criterion::mean_ici) return mean_ici;
   Median time = median;
   for (double* part : {&time.value, &time.low, &time.high}) {
     if (!std::isnan(*part)) *part = time_by(criterion, *part) * static_cast<double>(batch_size);
@@ -109,16 +110,21 @@ void SolverTrials::reset(Judge judge, std::int64_t trials) {
   }
 }
 
+std::uint32_t SolverTrials::key_of(std::size_t column, const TrialSummary& trial) const {
+  const Measure& measure = (*measures_)[column];
+  return column == settled_column && trial.status == Status::diverged ? diverged_key
+                                                                      : sort_key(measure.kind, trial.*measure.field);
+}
+
+void SolverTrials::add(const TrialSummary& trial) {
+  for (std::size_t column = 0; column < keys_.size(); ++column) keys_[column].push_back(key_of(column, trial));
+  missing_.push_back(trial.final_missed > 0);
+}
+
 void SolverTrials::set(std::int64_t trial, const TrialSummary& summary) {
-  for (std::size_t index = 0; const Measure& measure : *measures_) {
-    std::vector<std::uint32_t>& keys = keys_[index++];
-    const std::uint32_t key = key_of(measure.kind, summary.*measure.field);
-    if (trial > std::ssize(keys)) keys.resize(trial);
-    trial == std::ssize(keys) ? keys.push_back(key) : void(keys[trial] = key);
-  }
-  if (trial >= std::ssize(missing_)) missing_.resize(trial + 1);
+  while (size() <= trial) add(summary);  // it also holds the places of the trials that are still to come
+  for (std::size_t column = 0; column < keys_.size(); ++column) keys_[column][trial] = key_of(column, summary);
   missing_[trial] = summary.final_missed > 0;
-  if (summary.status == Status::diverged) keys_.front()[trial] = diverged_key;
 }
 
 SolverTrials SolverTrials::part(TrialRange trials) const {
@@ -146,39 +152,42 @@ double SolverTrials::mean_ici(std::int64_t trial) const {
 double SolverTrials::work(std::int64_t trial) const { return value_of(Measure::Kind::work, keys_[work_column][trial]); }
 bool SolverTrials::diverged(std::int64_t trial) const { return keys_.front()[trial] == diverged_key; }
 
-void SolverTrials::summarise(SolverSummary& summary, Criterion criterion, int curve_points, RankTable& table) {
-  const std::int64_t trials = summary.trials = size();
-  if (summary.details) summary.details->measures.resize(keys_.size());
-  if (trials == 0) return;
-  const RankTable::Ranks& ranks = table.of(trials);
-  for (std::int64_t trial = 0; summary.before_jump == 0 && trial < trials; ++trial) {
-    const double half = static_cast<double>(summary.iterations) / 2;
-    summary.relapsed += keys_[first_hit_column][trial] <= half && keys_[settled_column][trial] > half ? 1 : 0;
+void SolverTrials::count_outcomes(SolverSummary& summary) const {
+  const double half = static_cast<double>(summary.iterations) / 2;
+  for (std::int64_t trial = 0; trial < size(); ++trial) {
+    const std::uint32_t first_hit = keys_[first_hit_column][trial], settled_at = keys_[settled_column][trial];
+    summary.settled += settled_at < never_key;
+    summary.diverged += settled_at == diverged_key;
+    summary.missing += missing_[trial];
+    summary.relapsed += summary.before_jump == 0 && first_hit <= half && settled_at > half;
+    summary.late += summary.before_jump > 0 && first_hit > summary.before_jump;
   }
-  if (summary.before_jump > 0)
-    summary.late =
-        std::ranges::count_if(keys_[first_hit_column], [&](std::uint32_t hit) { return hit > summary.before_jump; });
-  summary.missing = std::count(missing_.begin(), missing_.end(), true);
-  summary.diverged = std::ranges::count(keys_[settled_column], diverged_key);
-  std::vector<std::uint32_t> copy;
-  for (std::size_t index = 0; index < keys_.size(); ++index) {
-    const Measure& measure = (*measures_)[index];
-    const bool is_mean = measure.field == &TrialSummary::mean_ici;
-    const bool decides = criterion == Criterion::mean_ici ? is_mean : index == settled_column;
-    const bool compared = decides || index == settled_column || (index == work_column && summary.rereads_samples);
-    if (!compared && !summary.details && !(is_mean && summary.noisy)) continue;
-    // Trials are paired by their order.
-    std::vector<std::uint32_t>& sorted = compared ? copy = keys_[index] : keys_[index];
-    if (index == settled_column) std::ranges::replace(sorted, diverged_key, never_key);
+}
+
+void SolverTrials::summarise(SolverSummary& summary, Criterion criterion, int curve_points, RankTable& table) const {
+  summary.trials = size();
+  if (summary.details) summary.details->measures.resize(keys_.size());
+  if (size() == 0) return;
+  count_outcomes(summary);
+  if (summary.rereads_samples) summary.work = std::make_unique<Median>();
+
+  const RankTable::Ranks& ranks = table.of(size());
+  const std::size_t curve_column = criterion == Criterion::mean_ici ? mean_ici_column : settled_column;
+  std::vector<std::uint32_t> sorted;
+  for (std::size_t column = 0; column < keys_.size(); ++column) {
+    const Measure& measure = (*measures_)[column];
+    Median* const median = column == settled_column                   ? &summary.median
+                           : column == work_column                    ? summary.work.get()
+                           : measure.field == &TrialSummary::mean_ici ? &summary.mean_ici
+                                                                      : nullptr;
+    if (median == nullptr && !summary.details) continue;
+    sorted = keys_[column];
+    if (column == settled_column) std::ranges::replace(sorted, diverged_key, never_key);
     const QuantileEstimates quantiles = sort_for_quantiles(sorted, measure.kind, ranks);
-    if (summary.details) summary.details->measures[index] = quantiles;
-    if (summary.details && decides) summary.details->curve = curve_of(sorted, measure.kind, curve_points);
-    if (!compared && !is_mean) continue;
-    const Median median = median_of(sorted, quantiles, ranks[median_level]);
-    if (index != settled_column) (is_mean ? summary.mean_ici : summary.work) = std::make_unique<Median>(median);
-    if (index != settled_column) continue;
-    summary.median = median;
-    summary.settled = std::ranges::lower_bound(sorted, never_key) - sorted.begin();
+    if (median != nullptr) *median = median_of(sorted, quantiles, ranks[median_level]);
+    if (!summary.details) continue;
+    summary.details->measures[column] = quantiles;
+    if (column == curve_column) summary.details->curve = curve_of(sorted, measure.kind, curve_points);
   }
 }
 

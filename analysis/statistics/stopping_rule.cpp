@@ -2,35 +2,34 @@
 
 #include <algorithm>
 
+#include "analysis/result_blocks.hpp"
 #include "analysis/statistics/looks.hpp"
 
 namespace icasweep {
 
-// A race needs the details for their mean_ici.
-Referee::Referee(const Sweep& swept)
-    : sweep(swept), summarise(swept, misses_when_tight, swept.criterion(), swept.stop()->race) {}
-
-StoppingRule::StoppingRule(const Sweep& sweep, Shard shard) : referee_(sweep), series_of_(sweep.place_count(), -1) {
+StoppingRule::StoppingRule(const Sweep& sweep, Shard shard)
+    : context_{sweep, CellSummariser(sweep, misses_when_tight, sweep.criterion())},
+      series_of_(sweep.place_count(), -1) {
   const bool races = sweep.stop()->race;
   std::optional<RunKey> last;
   for (const auto& [key, place] : sweep.places_by_key()) {
     if (std::exchange(last, key) != key) {
       series_.emplace_back(Series{place}).trials.reset(sweep.judge(), 0);
-      if (races && !sweep.dataset() && !theory_describes(sweep.run(place))) referee_.by_evidence = true;
+      if (races && !sweep.dataset() && !theory_describes(sweep.run(place))) context_.by_evidence = true;
     }
     series_of_[place] = static_cast<int>(series_.size()) - 1;
   }
-  for (const std::vector<Place>& field : fields()) {
-    if (referee_.comparisons++ % shard.count != shard.number - 1) continue;
-    std::vector<Entrant> entrants;
-    for (const Place place : field) {
+  for (const std::vector<Place>& places : places_of_tests()) {
+    if (context_.comparisons++ % shard.count != shard.number - 1) continue;
+    std::vector<Arm> arms;
+    for (const Place place : places) {
       Series& series = series_[series_of_[place]];
-      entrants.push_back({place, &series.trials});
-      series.contests.push_back(contests_.size());
-      ++series.open_contests;
+      arms.push_back({place, &series.trials});
+      series.tests.push_back(tests_.size());
+      ++series.open_tests;
       grown_.insert(series_of_[place]);
     }
-    contests_.push_back({(races ? race : until_precise)(referee_, std::move(entrants))});
+    tests_.push_back({(races ? race : until_precise)(context_, std::move(arms))});
   }
 }
 
@@ -39,29 +38,29 @@ StoppingRule::StoppingRule(const ResultsReader& results) : StoppingRule(results.
   decide();
 }
 
-// The places of each contest. A race's settings are in the order of their runs, which the grid's order cannot change.
-std::vector<std::vector<Place>> StoppingRule::fields() const {
-  const Sweep& sweep = referee_.sweep;
-  std::vector<std::vector<Place>> fields;
+// A race's settings are in the order of their runs, which the grid's order cannot change.
+std::vector<std::vector<Place>> StoppingRule::places_of_tests() const {
+  const Sweep& sweep = context_.sweep;
+  std::vector<std::vector<Place>> lists;
   std::map<std::pair<RunKey, int>, std::map<int, Place>> races;
   for (Place place = 0; place < sweep.place_count(); ++place) {
     if (sweep.excluded(place)) continue;
     if (sweep.stop()->race) {
       races[{sweep.contest_key(place), sweep.solver_of(place)}].try_emplace(series_of_[place], place);
     } else if (sweep.solver_count() == 1 || sweep.solver_of(place) > 0) {
-      fields.push_back(sweep.solver_count() == 1 ? std::vector{place} : std::vector{sweep.cell_of(place), place});
+      lists.push_back(sweep.solver_count() == 1 ? std::vector{place} : std::vector{sweep.cell_of(place), place});
     }
   }
   for (const auto& [key, settings] : races) {
-    fields.emplace_back();
-    for (const auto& [series, place] : settings) fields.back().push_back(place);
+    lists.emplace_back();
+    for (const auto& [series, place] : settings) lists.back().push_back(place);
   }
-  return fields;
+  return lists;
 }
 
 void StoppingRule::add(Place place, std::int64_t trial, const TrialSummary& result) {
   Series& series = series_[series_of_[place]];
-  if (series.open_contests > 0) series.trials.set(trial, result);
+  if (series.open_tests > 0) series.trials.set(trial, result);
   if (trial >= std::ssize(series.known)) series.known.resize(trial + 1);
   series.known[trial] = true;
   const std::int64_t before = series.complete;
@@ -71,23 +70,22 @@ void StoppingRule::add(Place place, std::int64_t trial, const TrialSummary& resu
 
 // A kill can leave a result in only some of its places, and it must then run again.
 void StoppingRule::add(const ResultsReader& results) {
-  const Sweep& sweep = results.sweep();
-  const std::int64_t places = sweep.place_count(), step = std::max<std::int64_t>(1, 32'000 / places);
+  const std::int64_t places = results.sweep().place_count();
   std::vector<bool> lacking;
-  for (std::int64_t first = 0; first < sweep.trials(); first += step) {
-    const std::vector<TrialSummary> block =
-        results.read({first, std::min(step, sweep.trials() - first)}, {0, sweep.cell_count()});
-    for (std::int64_t row = 0; row * places < std::ssize(block); ++row) {
-      const TrialSummary* of_trial = &block[row * places];
-      lacking.assign(series_.size(), false);
-      for (Place place = 0; place < places; ++place) {
-        if (series_of_[place] >= 0 && !has_result(of_trial[place].status)) lacking[series_of_[place]] = true;
-      }
-      for (std::size_t index = 0; const Series& series : series_) {
-        if (!lacking[index++]) add(series.place, first + row, of_trial[series.place]);
-      }
-    }
-  }
+  read_in_blocks(results, {0, results.sweep().cell_count()},
+                 [&](std::int64_t first, const std::vector<TrialSummary>& block) {
+                   for (std::int64_t row = 0; row * places < std::ssize(block); ++row) {
+                     const TrialSummary* of_trial = &block[row * places];
+                     lacking.assign(series_.size(), false);
+                     for (Place place = 0; place < places; ++place) {
+                       if (series_of_[place] >= 0 && !has_result(of_trial[place].status))
+                         lacking[series_of_[place]] = true;
+                     }
+                     for (std::size_t index = 0; const Series& series : series_) {
+                       if (!lacking[index++]) add(series.place, first + row, of_trial[series.place]);
+                     }
+                   }
+                 });
 }
 
 bool StoppingRule::has(Place place, std::int64_t trial) const {
@@ -95,20 +93,18 @@ bool StoppingRule::has(Place place, std::int64_t trial) const {
   return trial < std::ssize(known) && known[trial];
 }
 
-void StoppingRule::advance(Held& held, std::vector<Place>& raised) {
-  const std::vector<Entrant>& entrants = held.contest->entrants;
-  const auto is_ready = [&](const Entrant& entrant) {
-    return series_[series_of_[entrant.place]].complete >= entrant.wanted;
-  };
-  while (!held.ended && std::ranges::all_of(entrants, is_ready)) {
-    held.ended = !held.contest->decide();
-    ended_ += held.ended ? 1 : 0;
-    for (const Entrant& entrant : entrants) {
-      Series& series = series_[series_of_[entrant.place]];
-      if (entrant.wanted > series.wanted) raised.push_back(entrant.place);
-      series.wanted = std::max(series.wanted, entrant.wanted);
+void StoppingRule::advance(TestState& state, std::vector<Place>& raised) {
+  const std::vector<Arm>& arms = state.test->arms;
+  const auto is_ready = [&](const Arm& arm) { return series_[series_of_[arm.place]].complete >= arm.wanted; };
+  while (!state.ended && std::ranges::all_of(arms, is_ready)) {
+    state.ended = !state.test->decide();
+    ended_ += state.ended ? 1 : 0;
+    for (const Arm& arm : arms) {
+      Series& series = series_[series_of_[arm.place]];
+      if (arm.wanted > series.wanted) raised.push_back(arm.place);
+      series.wanted = std::max(series.wanted, arm.wanted);
       // A race may yet be asked for its winner.
-      if (held.ended && !referee_.sweep.stop()->race && --series.open_contests == 0) series.trials = {};
+      if (state.ended && !context_.sweep.stop()->race && --series.open_tests == 0) series.trials = {};
     }
   }
 }
@@ -116,16 +112,16 @@ void StoppingRule::advance(Held& held, std::vector<Place>& raised) {
 std::vector<Place> StoppingRule::decide() {
   std::set<std::size_t> due;
   for (const int index : std::exchange(grown_, {}))
-    due.insert(series_[index].contests.begin(), series_[index].contests.end());
+    due.insert(series_[index].tests.begin(), series_[index].tests.end());
   std::vector<Place> raised;
-  for (const std::size_t index : due) advance(contests_[index], raised);
+  for (const std::size_t index : due) advance(tests_[index], raised);
   return raised;
 }
 
 std::pair<std::int64_t, std::int64_t> StoppingRule::decided_and_all() const {
   std::int64_t decided = 0, all = 0;
-  for (const auto& [contest, ended] : contests_) {
-    const auto [size, open] = contest->size_and_open();
+  for (const auto& [test, ended] : tests_) {
+    const auto [size, open] = test->size_and_open();
     decided += ended ? size : size - open;
     all += size;
   }
@@ -134,8 +130,8 @@ std::pair<std::int64_t, std::int64_t> StoppingRule::decided_and_all() const {
 
 std::vector<Winner> StoppingRule::winners() {
   std::vector<Winner> all;
-  for (const Held& held : contests_) {
-    if (std::optional<Winner> winner = held.contest->winner()) all.push_back(std::move(*winner));
+  for (const TestState& state : tests_) {
+    if (std::optional<Winner> winner = state.test->winner()) all.push_back(std::move(*winner));
   }
   return all;
 }

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "analysis/statistics/contest.hpp"
 #include "analysis/statistics/looks.hpp"
+#include "analysis/statistics/sequential_test.hpp"
 
 namespace icasweep {
 namespace {
@@ -11,31 +11,30 @@ bool is_tight(const Estimate& estimate, double within) {
   return estimate.high <= estimate.value * (1 + within) && estimate.low >= estimate.value / (1 + within);
 }
 
-class UntilPrecise final : public Contest {
+class UntilPrecise final : public SequentialTest {
  public:
-  explicit UntilPrecise(Referee& referee) : referee_(referee) {}
+  explicit UntilPrecise(StoppingContext& context) : context_(context) {}
 
   bool decide() override {
-    const Sweep& sweep = referee_.sweep;
-    const std::int64_t trials = entrants.front().wanted;
+    const Sweep& sweep = context_.sweep;
+    const std::int64_t trials = arms.front().wanted;
     if (trials == sweep.trials() || (trials > 0 && is_precise(summary_of(trials), sweep.stop()->within))) return false;
-    for (Entrant& entrant : entrants)
-      entrant.wanted = trials == 0 ? first_round(sweep) : std::min(round_after(trials), sweep.trials());
+    for (Arm& arm : arms) arm.wanted = trials == 0 ? first_round(sweep) : std::min(round_after(trials), sweep.trials());
     return true;
   }
 
  private:
   CellSummary summary_of(std::int64_t trials) {
-    SolverTrials baseline = entrants.front().trials->part({0, trials});
-    if (entrants.size() == 1) return referee_.summarise.alone(entrants.front().place, baseline);
-    SolverTrials challenger = entrants.back().trials->part({0, trials});
-    CellSummary cell = referee_.summarise.pair(entrants.back().place, baseline, challenger);
+    const SolverTrials baseline = arms.front().trials->part({0, trials});
+    if (arms.size() == 1) return context_.summarise.alone(arms.front().place, baseline);
+
+    CellSummary cell = context_.summarise.pair(arms.back().place, baseline, arms.back().trials->part({0, trials}));
     // Holm's method will ask no more than this, whatever the other cells show.
-    judge_together({&cell}, static_cast<double>(count_looks(referee_.sweep) * referee_.comparisons));
+    judge_together({&cell}, static_cast<double>(count_looks(context_.sweep) * context_.comparisons));
     return cell;
   }
 
-  Referee& referee_;
+  StoppingContext& context_;
 };
 
 }  // namespace
@@ -48,8 +47,8 @@ bool has_tight_figures(const CellSummary& cell, double within) {
 
 bool is_precise(const CellSummary& cell, double within) {
   if (!has_tight_figures(cell, within)) return false;
-  const bool may_clear = cell.doubt == Doubt::within_chance || cell.doubt == Doubt::median_disagrees;
   if (cell.verdict != Verdict::unclear) return true;
+  const bool may_clear = cell.doubt == Doubt::within_chance || cell.doubt == Doubt::median_disagrees;
   const auto never_settles = [&](const SolverSummary& solver) {
     return solver.median_by(cell.criterion).value == never;
   };
@@ -60,10 +59,10 @@ bool is_precise(const CellSummary& cell, double within) {
   });
 }
 
-std::unique_ptr<Contest> until_precise(Referee& referee, std::vector<Entrant> entrants) {
-  auto contest = std::make_unique<UntilPrecise>(referee);
-  contest->entrants = std::move(entrants);
-  return contest;
+std::unique_ptr<SequentialTest> until_precise(StoppingContext& context, std::vector<Arm> arms) {
+  auto test = std::make_unique<UntilPrecise>(context);
+  test->arms = std::move(arms);
+  return test;
 }
 
 }  // namespace icasweep

@@ -1,6 +1,7 @@
 #include "analysis/summary/columns.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "icasweep/error.hpp"
 
@@ -24,18 +25,18 @@ void add_pair_columns(std::vector<Column>& columns, const Sweep& sweep) {
   const auto add = [&](const std::string& name, auto read) {
     columns.push_back({{}, name, read, name.ends_with("p_value") || name == "noise_floor"});
   };
-  const auto name_of = [](const auto& names, auto choice) { return names[static_cast<int>(choice)]; };
+
   add("trials", [](Cell cell) { return cell.trials; });
-  add("pending", [all = sweep.trials()](Cell cell) { return all - cell.trials - cell.skipped; });
+  add("pending", [](Cell cell) { return cell.pending; });
   if (sweep.stop()) add("skipped", [](Cell cell) { return cell.skipped; });
-  add("measure", [=](Cell cell) { return name_of(criterion_names, cell.criterion); });
+  add("measure", [](Cell cell) { return name_of(cell.criterion); });
   if (sweep.solver_count() > 1) {
-    add("verdict", [=](Cell cell) { return name_of(verdict_names, cell.verdict); });
-    add("unclear_because", [=](Cell cell) { return name_of(doubt_names, cell.doubt); });
+    add("verdict", [](Cell cell) { return name_of(cell.verdict); });
+    add("unclear_because", [](Cell cell) { return name_of(cell.doubt); });
     add_estimate(columns, {}, "speed_up", false, [](Cell cell) { return Estimate(cell.speed_up); });
-    add("speed_up_kind", [=](Cell cell) { return name_of(speed_up_kind_names, cell.speed_up.kind); });
+    add("speed_up_kind", [](Cell cell) { return name_of(cell.speed_up.kind); });
     add_estimate(columns, {}, "work_speed_up", false, [](Cell cell) { return Estimate(cell.work_speed_up()); });
-    add("work_speed_up_kind", [=](Cell cell) { return name_of(speed_up_kind_names, cell.work_speed_up().kind); });
+    add("work_speed_up_kind", [](Cell cell) { return name_of(cell.work_speed_up().kind); });
     add("wins", [](Cell cell) { return cell.sooner.wins; });
     add("losses", [](Cell cell) { return cell.sooner.losses; });
     add("ties", [](Cell cell) { return cell.ties(); });
@@ -43,7 +44,7 @@ void add_pair_columns(std::vector<Column>& columns, const Sweep& sweep) {
     add("adjusted_p_value", [](Cell cell) { return compact_number(cell.adjusted_p_value); });
     add("diverges_more", [](Cell cell) { return cell.diverges_more; });
   }
-  add("flag", [=](Cell cell) { return name_of(flag_names, cell.flag().flag); });
+  add("flag", [](Cell cell) { return name_of(cell.flag().flag); });
   add("noise_floor", [](Cell cell) { return cell.flag().noise_floor; });
 }
 
@@ -66,11 +67,8 @@ void add_solver_columns(std::vector<Column>& columns, int side, const Sweep& swe
     const auto in_samples = [=](Cell cell) {
       return Estimate(cell.solvers[side].median_by(Criterion::time_to_recover));
     };
-    add_estimate(columns, side, "median_time_to_recover", true, [=](Cell cell) {
-      const SolverSummary& solver = cell.solvers[side];
-      const auto size = static_cast<double>(solver.batch_size);
-      return Estimate{in_samples(cell).value / size, in_samples(cell).low / size, in_samples(cell).high / size};
-    });
+    add_estimate(columns, side, "median_time_to_recover", true,
+                 [=](Cell cell) { return in_samples(cell).over(cell.solvers[side].batch_size); });
     add_estimate(columns, side, "median_time_to_recover_samples", true, in_samples);
   }
   if (judge != Judge::held_out) return;
@@ -101,26 +99,58 @@ std::vector<Column> summary_columns(const Sweep& sweep) {
   return columns;
 }
 
-void sort_cells(const Sweep& sweep, CellList& cells, const std::string& column, bool reverse,
-                std::optional<std::int64_t> top) {
+std::vector<std::string> around_grid(const Sweep& sweep, std::vector<std::string> before,
+                                     const std::vector<std::string>& after) {
+  std::set<std::string> ours(before.begin(), before.end());
+  ours.insert(after.begin(), after.end());
+  std::set<std::string> taken = ours;
+  for (const GridParameter& parameter : sweep.grid_parameters()) taken.insert(parameter.name());
+  for (const GridParameter& parameter : sweep.grid_parameters()) {
+    std::string& name = before.emplace_back(parameter.name());
+    while (ours.contains(parameter.name()) && !taken.insert(name).second) name.insert(0, "grid_");
+  }
+  before.insert(before.end(), after.begin(), after.end());
+  return before;
+}
+
+std::vector<Column> table_columns(const Sweep& sweep) {
+  std::vector<Column> table{{{}, "", [](Cell cell) { return cell.number; }}};
+  for (const GridParameter& parameter : sweep.grid_parameters())
+    table.push_back({{}, "", [=](Cell cell) { return number_or_label(parameter.value_in(cell.number)); }});
+  std::vector<std::string> names{"baseline", "challenger"};
+  names.resize(sweep.names_solvers() ? std::min(2, sweep.solver_count()) : 0);
+  for (std::size_t side = 0; side < names.size(); ++side)
+    table.push_back({{}, "", [=](Cell cell) { return sweep.solver_name(cell.solvers[side].place); }});
+  for (const Column& column : summary_columns(sweep)) names.push_back(table.emplace_back(column).full_name(sweep));
+  names = around_grid(sweep, {"cell"}, names);
+  for (std::size_t index = 0; index < table.size(); ++index) table[index].name = names[index];
+  return table;
+}
+
+Column sort_column(const Sweep& sweep, const std::string& name) {
   const std::vector<Column> columns = summary_columns(sweep);
   // A solver's column with no prefix is the last solver's.
   const auto named = std::find_if(columns.rbegin(), columns.rend(), [&](const Column& candidate) {
-    return candidate.full_name(sweep) == column || candidate.name == column;
+    return candidate.full_name(sweep) == name || candidate.name == name;
   });
-  if (named == columns.rend()) {
-    throw InputError("--sort " + column +
-                     ": there is no such column. Name one from --csv, such as "
-                     "diverged_share or median_settled_at_samples");
-  }
+  if (named != columns.rend()) return *named;
+  throw InputError("--sort " + name +
+                   ": there is no such column. Name one of the summary's table, such as diverged_share or "
+                   "median_settled_at_samples");
+}
+
+void sort_cells(const Sweep& sweep, CellList& cells, const std::string& column, bool reverse,
+                std::optional<std::int64_t> top) {
+  const Column named = sort_column(sweep, column);
+  // The budget, whether the value is unknown, and the value.
   std::vector<std::pair<std::tuple<std::int64_t, bool, double>, const CellSummary*>> keyed;
   for (const CellSummary* cell : cells) {
-    const Json value = named->read(*cell);
+    const Json value = named.read(*cell);
     if (value.is_string() || value.is_array()) throw InputError("--sort " + column + ": that column holds no number");
     const double key =
-        (named->smallest_first != reverse ? 1 : -1) * (value.is_boolean() ? value.get<bool>() : value.get<double>());
+        (named.smallest_first != reverse ? 1 : -1) * (value.is_boolean() ? value.get<bool>() : value.get<double>());
     keyed.push_back(
-        {{named->side ? -cell->solvers[*named->side].budget : 0, std::isnan(key), std::isnan(key) ? 0 : key}, cell});
+        {{named.side ? -cell->solvers[*named.side].budget : 0, std::isnan(key), std::isnan(key) ? 0 : key}, cell});
   }
   std::ranges::stable_sort(keyed, {}, [](const auto& entry) { return entry.first; });
   cells.clear();

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "analysis/statistics/sweep_summary.hpp"
+#include "analysis/statistics/ranking.hpp"
 #include "analysis/sweep_json.hpp"
 
 namespace icasweep {
@@ -25,11 +25,19 @@ std::vector<Column> summary_columns(const Sweep& sweep);
 // They are valid while the sweep lives.
 std::vector<Column> table_columns(const Sweep& sweep);
 
+// The names of a table's columns: `before`, the grid's parameters and `after`. A parameter whose name is taken gets the
+// prefix "grid_".
+std::vector<std::string> around_grid(const Sweep& sweep, std::vector<std::string> before,
+                                     const std::vector<std::string>& after);
+
 // One entry of the ranking.
 Json rank_json(const Sweep& sweep, const Rank& rank);
 
+// The column that --sort names. Throws InputError if there is none.
+Column sort_column(const Sweep& sweep, const std::string& name);
+
 // Ranks the cells by a column, with the unknown values last, and keeps the first `top`. A solver's own numbers depend
-// on its budget, so by those each budget is ranked apart. Throws InputError if no column has that name.
+// on its budget, so by those each budget is ranked apart.
 void sort_cells(const Sweep& sweep, CellList& cells, const std::string& column, bool reverse = false,
                 std::optional<std::int64_t> top = {});
 

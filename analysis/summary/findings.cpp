@@ -54,24 +54,22 @@ std::string medians_compared(const Sweep& sweep, const CellSummary& cell) {
     return fmt::format("median trial never {}; the share that does is {}", outcome_verb(criterion),
                        shares_compared(sweep, cell, &SolverSummary::settled_share));
   }
-  return fmt::format("median trial {} {}", outcome_verb(criterion), medians) +
-         (std::isnan(cell.speed_up.value)
-              ? ""
-              : (is_time ? ", a speed-up of " : ", a gain of ") + phrase::speed_up(cell.speed_up)) +
-         (cell.in_work && !std::isnan(cell.in_work->value) ? ", and of " + phrase::speed_up(*cell.in_work) + " in work"
-                                                           : "");
+  std::string text = fmt::format("median trial {} {}", outcome_verb(criterion), medians);
+  if (!std::isnan(cell.speed_up.value))
+    text += (is_time ? ", a speed-up of " : ", a gain of ") + phrase::speed_up(cell.speed_up);
+  if (cell.in_work && !std::isnan(cell.in_work->value))
+    text += ", and of " + phrase::speed_up(*cell.in_work) + " in work";
+  return text;
 }
 
-// Empty if all go by settling.
+// Names the measures, unless settled_at is the only one.
 std::string criteria_text(const Sweep& sweep, const CellList& cells) {
   const std::set<Criterion> criteria = criteria_of(cells);
   if (criteria == std::set{Criterion::settled_at}) return "";
   std::vector<std::string> clauses;
   for (const Criterion criterion : criteria) {
-    const std::string count = counted(std::ranges::count(cells, criterion, &CellSummary::criterion),
-                                      sweep.solver_count() > 2 ? "comparison" : "cell");
-    clauses.push_back(std::string(criterion_names[static_cast<int>(criterion)]) +
-                      (criteria.size() > 1 ? " in " + count : ""));
+    const std::string count = phrase::comparisons(sweep, std::ranges::count(cells, criterion, &CellSummary::criterion));
+    clauses.push_back(std::string(name_of(criterion)) + (criteria.size() > 1 ? " in " + count : ""));
   }
   return fmt::format(" The measure is {}.", listed(clauses));
 }
@@ -155,17 +153,17 @@ std::string clear_leads(const Sweep& sweep, std::span<const Rank> ranking) {
                      counted(ranking.back().problem + 1, "problem"));
 }
 
-// The honest rival of a solver is another at its own best settings.
-void add_winners(const SweepSummary& summary, std::vector<Finding>& details) {
+// Compares the solvers, each at its own best settings. Empty if there is nothing to say.
+std::string ranking_text(const SweepSummary& summary) {
   const bool several = !summary.ranking.empty() && summary.ranking.back().problem > 0;
   const std::string text = (several ? clear_leads : costs_ranked)(summary.sweep, summary.ranking);
-  if (!text.empty()) details.push_back({"With each solver at its own best settings, the median trial " + text + "."});
+  return text.empty() ? "" : "With each solver at its own best settings, the median trial " + text + ".";
 }
 
 std::string winner_text(const Sweep& sweep, const Rank& rank) {
   const std::string solver = phrase::with_solver(sweep, rank.solver->place),
                     settings = phrase::settings(sweep, rank.solver->place);
-  if (rank.flagged()) return fmt::format("The race {} has no winner, since {}.", solver, flag_reason(rank.flag));
+  if (rank.flagged()) return fmt::format("The race {} has no winner, since {}.", solver, rank.reason());
   if (rank.cost() == never) {
     return fmt::format("The race {} found no settings at which the median trial {}. Try longer runs or other steps.",
                        solver, rank.criterion == Criterion::mean_ici ? "stays finite" : outcome_verb(rank.criterion));
@@ -176,23 +174,18 @@ std::string winner_text(const Sweep& sweep, const Rank& rank) {
                      is_time ? "after " : "", phrase::cost(rank, true), is_time ? " samples" : "");
 }
 
-void add_race_findings(const SweepSummary& summary, Findings& findings) {
-  constexpr std::size_t most_named = 6;
+std::string race_headline(const SweepSummary& summary) {
   const std::vector<Rank>& ranking = summary.ranking;
-  add_winners(summary, findings.details);
-  findings.headline = ranking.size() < summary.winners.size()
-                          ? fmt::format("These cells hold {} of the {}.", count_text(std::ssize(ranking)),
-                                        counted(std::ssize(summary.winners), "winner"))
-                      : !findings.details.empty() ? findings.details.front().text
-                      : std::ranges::none_of(ranking, [](const Rank& rank) { return std::isfinite(rank.cost()); })
-                          ? "No race has found settings that work."
-                      : std::ssize(ranking) > ranking.back().problem + 1
-                          ? "With each solver at its own best settings, none is clearly first."
-                          : "The race has found the best settings.";
-  findings.details.clear();
-  for (const Rank& rank : ranking) {
-    if (ranking.size() <= most_named) findings.details.push_back({winner_text(summary.sweep, rank)});
+  if (ranking.size() < summary.winners.size()) {
+    return fmt::format("These cells hold {} of the {}.", count_text(std::ssize(ranking)),
+                       counted(std::ssize(summary.winners), "winner"));
   }
+  if (std::string text = ranking_text(summary); !text.empty()) return text;
+  if (std::ranges::none_of(ranking, [](const Rank& rank) { return std::isfinite(rank.cost()); }))
+    return "No race has found settings that work.";
+  return std::ssize(ranking) > ranking.back().problem + 1
+             ? "With each solver at its own best settings, none is clearly first."
+             : "The race has found the best settings.";
 }
 
 void add_main_effects(const Sweep& sweep, const CellList& cells, std::vector<Finding>& details) {
@@ -223,7 +216,6 @@ std::string separate_command(const Sweep& sweep, Place place, const std::string&
 // On observations: the run of the highest median contrast at the best scale.
 void add_best_run(const ResultsReader& results, const CellList& cells, Findings& findings) {
   const Sweep& sweep = results.sweep();
-
   double highest = -never;
   Finding finding;
   for (const CellSummary* cell : cells) {
@@ -267,7 +259,11 @@ Findings find_findings(const ResultsReader& results, const SweepSummary& summary
       trials += solver.trials, settled += solver.settled, diverged += solver.diverged;
   }
   if (!summary.winners.empty()) {
-    add_race_findings(summary, findings);
+    constexpr std::size_t most_named = 6;
+    findings.headline = race_headline(summary);
+    for (const Rank& rank : summary.ranking) {
+      if (summary.ranking.size() <= most_named) findings.details.push_back({winner_text(sweep, rank)});
+    }
     return findings;
   }
   if (diverged == trials || summary.is_race()) {
@@ -286,7 +282,7 @@ Findings find_findings(const ResultsReader& results, const SweepSummary& summary
                         {fmt::format("Diverged: {}.", shares_compared(sweep, cell, &SolverSummary::diverged_share))}};
   } else {
     add_extremes(sweep, cells, findings.details);
-    add_winners(summary, findings.details);
+    if (const std::string text = ranking_text(summary); !text.empty()) findings.details.push_back({text});
     add_main_effects(sweep, cells, findings.details);
   }
   if (sweep.judge() == Judge::held_out) add_best_run(results, cells, findings);

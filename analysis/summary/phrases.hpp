@@ -1,8 +1,8 @@
 #pragma once
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include "analysis/statistics/sweep_summary.hpp"
+#include "analysis/statistics/ranking.hpp"
 #include "experiments/text/wording.hpp"
 
 // Statistics as people read them. What is unknown is "-".
@@ -11,6 +11,11 @@ namespace icasweep::phrase {
 // "14,450", or "never".
 inline std::string count(double number) {
   return std::isnan(number) ? "-" : number == never ? "never" : count_text(std::llround(number));
+}
+
+// "12 cells"; or "12 comparisons", where a cell has several.
+inline std::string comparisons(const Sweep& sweep, std::int64_t count) {
+  return counted(count, sweep.solver_count() > 2 ? "comparison" : "cell");
 }
 
 // "47.2%". Only none and all are shown as 0% and 100%.
@@ -71,16 +76,22 @@ inline std::string with_solver(const Sweep& sweep, Place place) {
   return sweep.solver_of(place) == 0 ? "without kicks" : "with kicks";
 }
 
+// "step_size=0.001, kick=rotation".
+inline std::string assignments(const std::vector<Setting>& settings) {
+  std::string text;
+  for (const Setting& setting : settings) text += (text.empty() ? "" : ", ") + setting.name + "=" + setting.value.label;
+  return text;
+}
+
 // The varied parameters on which a run depends, with its solver's own values.
 inline std::string settings(const Sweep& sweep, Place place) {
   const std::vector<Setting> used = sweep.settings(place);
-  std::string text;
+  std::vector<Setting> varied;
   for (const GridParameter& parameter : sweep.grid_parameters()) {
     const auto setting = std::ranges::find(used, parameter.name(), &Setting::name);
-    if (setting != used.end() && parameter.coordinate->role)
-      text += (text.empty() ? "" : ", ") + setting->name + "=" + setting->value.label;
+    if (setting != used.end() && parameter.coordinate->role) varied.push_back(*setting);
   }
-  return text;
+  return assignments(varied);
 }
 
 }  // namespace icasweep::phrase

@@ -9,6 +9,7 @@
 #include <numeric>
 #include <sstream>
 
+#include "analysis/text_layout.hpp"
 #include "icasweep/error.hpp"
 
 namespace icasweep {
@@ -41,13 +42,9 @@ std::optional<double> operand_number(const std::string& text) {
 }
 
 std::string some_labels(const Coordinate& coordinate) {
-  constexpr std::size_t most_listed = 20;
-  std::vector<std::string_view> labels;
-  for (const Value& value : coordinate.values) {
-    labels.push_back(labels.size() < most_listed ? std::string_view(value.label) : "...");
-    if (labels.size() > most_listed) break;
-  }
-  return fmt::format("{}", fmt::join(labels, ", "));
+  std::vector<std::string> labels(coordinate.values.size());
+  std::ranges::transform(coordinate.values, labels.begin(), &Value::label);
+  return short_list(std::move(labels), 20);
 }
 
 // Marks the values that the text names, by label or by number, and tells whether there are any.
@@ -119,8 +116,7 @@ Selection::Selection(const Sweep& sweep, const std::vector<std::string>& conditi
   }
   for (const std::string& text : conditions) {
     const Condition condition = parse_condition(text);
-    const auto named = std::find_if(parameters.begin(), parameters.end(),
-                                    [&](const GridParameter& parameter) { return parameter.name() == condition.name; });
+    const auto named = std::ranges::find(parameters, condition.name, &GridParameter::name);
     if (named != parameters.end()) {
       narrow_to(condition, *named->coordinate, chosen_[named->axis]);
     } else {
@@ -130,21 +126,30 @@ Selection::Selection(const Sweep& sweep, const std::vector<std::string>& conditi
   if (only_challengers && sweep.solver_count() > 1) std::erase(chosen_.back(), 0);
   if (chosen_.back().empty())
     throw InputError("--where: the baseline is in every comparison; name a solver to compare with it");
-  for (std::int64_t cell = 0; cell < sweep.cell_count(); ++cell) {
-    if (has_cell(cell)) return;
-  }
-  throw InputError("--where: the sweep excludes every cell that meets these conditions");
+  if (cells().empty()) throw InputError("--where: the sweep excludes every cell that meets these conditions");
 }
 
-bool Selection::has_cell(std::int64_t cell) const {
-  return contains(sweep_.place(cell, static_cast<int>(solvers().front())));
+std::vector<std::int64_t> Selection::cells() const {
+  std::vector<std::int64_t> chosen;
+  for (std::int64_t cell = 0; cell < sweep_.cell_count(); ++cell) {
+    if (contains(sweep_.place(cell, static_cast<int>(solvers().front())))) chosen.push_back(cell);
+  }
+  return chosen;
+}
+
+void Selection::require_cell(std::int64_t cell) const {
+  if (cell < 0 || cell >= sweep_.cell_count())
+    throw InputError(fmt::format("--cell is {}; this sweep's cells are 0 to {}", cell, sweep_.cell_count() - 1));
+  if (contains(sweep_.place(cell, static_cast<int>(solvers().front())))) return;
+  throw InputError(fmt::format("--cell is {}, which {} excludes ({})", cell,
+                               sweep_.excluded(cell) ? "the sweep" : "--where", sweep_.describe_cell(cell)));
 }
 
 bool Selection::contains(Place place) const {
   const auto chosen_on = [&](const GridParameter& axis) {
-    return std::binary_search(along(axis.axis).begin(), along(axis.axis).end(), axis.index_in(place));
+    return along(axis.axis).size() == axis.size() || std::ranges::binary_search(along(axis.axis), axis.index_in(place));
   };
-  return std::all_of(axes_.begin(), axes_.end(), chosen_on) && !sweep_.excluded(place);
+  return std::ranges::all_of(axes_, chosen_on) && !sweep_.excluded(place);
 }
 
 CellList Selection::among(const std::vector<CellSummary>& cells) const {

@@ -20,7 +20,10 @@ class Selection {
   const std::vector<std::size_t>& along(std::size_t axis) const { return chosen_[axis]; }
 
   const std::vector<std::size_t>& solvers() const { return chosen_.back(); }
-  bool has_cell(std::int64_t cell) const;
+  std::vector<std::int64_t> cells() const;  // ascending, and never none
+
+  // Throws InputError, which says why, unless the cell of --cell is among these.
+  void require_cell(std::int64_t cell) const;
 
   // Drops every second value of the longest axis, keeping the given place.
   void thin(Place kept);

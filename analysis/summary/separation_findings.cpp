@@ -50,7 +50,7 @@ void note_reductions(const SeparatedSignals& result, const std::vector<std::stri
     }
   }
   if (whitening.rank < varying) {
-    notes.push_back(fmt::format("the {} channels have rank {}: but for rounding, the rest are combinations of those",
+    notes.push_back(fmt::format("the {} channels have rank {}: the others are combinations of those, up to rounding",
                                 varying, whitening.rank));
   }
   if (!result.room && result.sources.rows() < whitening.rank) {
@@ -132,7 +132,7 @@ void warn_of_weak_results(const SeparatedSignals& result, Score score, std::vect
   if (!unsuited.empty()) {
     warnings.push_back(fmt::format("the {} score does not suit {}, which may still be mixed{}",
                                    score_names[static_cast<std::size_t>(score)], components_text(unsuited),
-                                   score == Score::extended ? "" : "; try --nonlinearity extended"));
+                                   score == Score::extended ? "" : "; set nonlinearity to extended"));
   }
   const std::vector<int> gaussian = components_where(result, [&](int k) { return result.nearly_gaussian[k]; });
   if (gaussian.size() > 1) {
@@ -168,7 +168,7 @@ SeparationFindings describe_separation(const SeparatedSignals& result, const Sep
   note_treatment(result, options.sample_rate, findings.notes);
   warn_of_clipping(result, channels, findings.warnings);
   if (result.effort.restarts > 0) {
-    findings.notes.push_back(fmt::format("W blew up, which took {}; the last began with step_size {:.3g}",
+    findings.notes.push_back(fmt::format("W blew up, so the fit needed {}; the last began with step_size {:.3g}",
                                          counted(result.effort.restarts, "restart"), result.effort.step_size));
   }
   warn_of_weak_results(result, options.solver.score, findings.warnings);

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/statistics/ranking.hpp"
 #include "analysis/summary/selection.hpp"
 #include "experiments/storage/text_output.hpp"
 
@@ -17,9 +18,10 @@ struct SummaryOptions {
   std::string sort;  // a column; empty for the grid's order
   bool reverse = false;
   std::optional<std::int64_t> top;
-  std::string measure;  // a criterion, in place of the sweep's
-  int curve_points = 0;
-  bool for_table = false;  // whether it is only for text with a line to a cell, which shows few of the statistics
+  std::string measure;   // a criterion, in place of the sweep's
+  int curve_points = 0;  // at most, in each solver's curve
+  // Saves time and memory if the details of few cells will be visited, or of none.
+  bool needs_few_details = false;
 
   bool ranks() const { return !sort.empty() || reverse || top; }
 };
@@ -48,12 +50,18 @@ struct SweepSummary {
 
   Sweep sweep;
   Selection selection;
+  std::optional<Criterion> criterion;  // unless each cell has the one that suits it
+  // Every challenger in every cell. The chosen ones have details if curves were asked for, and on observations.
   std::vector<CellSummary> all;
   CellList chosen;              // by `where` and `cell`; the ranking and the findings are of these
   CellList listed;              // and by `verdict`, in the order and number asked for
   std::vector<Winner> winners;  // of its races, if it has any
   std::vector<Rank> ranking;
   Findings findings;
+
+  // Visits some of the chosen cells, with their details. Those that were not kept are worked out from the file again.
+  void visit_in_detail(const ResultsReader& results, const CellList& cells,
+                       const std::function<void(const CellSummary&)>& visit) const;
 
   bool is_race() const { return sweep.stop() && sweep.stop()->race; }
   // Whether some solver's work is more than its samples, so that both are to be shown.
@@ -73,9 +81,9 @@ struct TextStyle {
   bool all = false;        // however long the list
   bool own_order = false;  // a long list keeps its start, not its extremes
 };
-void write_summary_text(const SweepSummary& summary, TextStyle style, TextOutput& out);
-void write_summary_csv(const SweepSummary& summary, TextOutput& out);
-void write_summary_json(const SweepSummary& summary, TextOutput& out);
+void write_summary_text(const ResultsReader& results, const SweepSummary& summary, TextStyle style, TextOutput& out);
+void write_summary_csv(const ResultsReader& results, const SweepSummary& summary, TextOutput& out);
+void write_summary_json(const ResultsReader& results, const SweepSummary& summary, TextOutput& out);
 
 // The few lines that end a run. The cost is bounded: of a large sweep it reads only a part, and says so.
 std::string brief_summary(const ResultsReader& results);

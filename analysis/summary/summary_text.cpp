@@ -1,49 +1,17 @@
 // The summary for people.
 
 #include <algorithm>
-#include <sstream>
 
 #include "analysis/summary/columns.hpp"
 #include "analysis/summary/phrases.hpp"
 #include "analysis/summary/summary.hpp"
+#include "analysis/text_layout.hpp"
 
 namespace icasweep {
 namespace {
 
 // A longer list is cut to half of this.
 constexpr std::int64_t screenful = 40;
-
-using TextRow = std::vector<std::string>;
-
-std::string in_columns(const std::vector<TextRow>& rows) {
-  const auto characters = [](const std::string& text) {
-    return std::count_if(text.begin(), text.end(), [](char byte) { return (byte & 0xC0) != 0x80; });
-  };
-  std::vector<std::ptrdiff_t> widths(rows.front().size());
-  for (const TextRow& row : rows) {
-    for (std::size_t at = 0; at < row.size(); ++at) widths[at] = std::max(widths[at], characters(row[at]));
-  }
-  std::string text;
-  for (const TextRow& row : rows) {
-    for (std::size_t at = 0; at < row.size(); ++at)
-      text.append(row[at]).append(widths[at] - characters(row[at]) + 2, ' ');
-    text.erase(text.find_last_not_of(' ') + 1) += '\n';
-  }
-  return text;
-}
-
-std::string wrapped(const std::string& sentence, const std::string& lead) {
-  constexpr std::size_t width = 116;
-  std::string text, line = lead;
-  std::istringstream words(sentence);
-  for (std::string word; words >> word; line += word + ' ') {
-    if (line.size() + word.size() <= width || line.size() == lead.size()) continue;
-    line.back() = '\n';
-    text += std::exchange(line, std::string(lead.size(), ' '));
-  }
-  line.back() = '\n';
-  return text + line;
-}
 
 std::string findings_text(const Sweep& sweep, const Findings& findings) {
   std::string text = wrapped(findings.headline, "");
@@ -55,95 +23,104 @@ std::string findings_text(const Sweep& sweep, const Findings& findings) {
 }
 
 std::string verdict_with_notes(const CellSummary& cell) {
-  std::string text(cell.solvers.size() > 1 ? verdict_names[static_cast<int>(cell.verdict)] : "");
-  if (cell.solvers.size() > 1 && cell.doubt != Doubt::none)
-    text += fmt::format(": {}", doubt_names[static_cast<int>(cell.doubt)]);
+  std::string text(cell.solvers.size() > 1 ? name_of(cell.verdict) : "");
+  if (cell.solvers.size() > 1 && cell.doubt != Doubt::none) text += fmt::format(": {}", name_of(cell.doubt));
   if (cell.diverges_more && cell.doubt != Doubt::faster_but_fails) text += "; diverges more";
-  if (cell.flag().flag != Flag::none) text += fmt::format(" [{}]", flag_names[static_cast<int>(cell.flag().flag)]);
+  if (cell.flag().flag != Flag::none) text += fmt::format(" [{}]", name_of(cell.flag().flag));
   return text;
 }
 
+// A line for each cell and challenger.
 std::string cells_table(const Sweep& sweep, const CellList& cells) {
-  std::vector<GridParameter> varying;
-  std::string shared;
+  using Cell = const CellSummary&;
+  using Solver = const SolverSummary&;
+  const bool paired = sweep.solver_count() > 1;
+  const auto any_cell = [&](const auto& test) {
+    return std::ranges::any_of(cells, [&](const CellSummary* cell) { return test(*cell); });
+  };
+  const auto both = [&](Cell cell, const auto& text_of) {
+    return text_of(cell.baseline()) + (paired ? " → " + text_of(cell.challenger()) : "");
+  };
+  std::vector<TextRow> rows(1 + cells.size());
+  const auto add = [&](const std::string& heading, const auto& text_of) {
+    rows.front().push_back(heading);
+    for (std::size_t at = 0; at < cells.size(); ++at) rows[at + 1].emplace_back(text_of(*cells[at]));
+  };
+  const auto add_both = [&](const std::string& heading, const auto& text_of) {
+    add(heading, [&](Cell cell) { return both(cell, text_of); });
+  };
+
+  add("cell", [](Cell cell) { return std::to_string(cell.number); });
+  std::string caption;
   for (const GridParameter& parameter : sweep.grid_parameters(sweep.solver_count() > 2)) {
-    const std::string& first = parameter.value_in(cells.front()->place()).label;
-    if (std::ranges::any_of(
-            cells, [&](const CellSummary* cell) { return parameter.value_in(cell->place()).label != first; })) {
-      varying.push_back(parameter);
+    const auto label_in = [&](Cell cell) { return parameter.value_in(cell.place()).label; };
+    if (any_cell([&](Cell cell) { return label_in(cell) != label_in(*cells.front()); })) {
+      add(parameter.name(), label_in);
     } else {
-      shared += fmt::format("{} {}={}", shared.empty() ? "All at" : ",", parameter.name(), first);
+      caption += fmt::format("{} {}={}", caption.empty() ? "All at" : ",", parameter.name(), label_in(*cells.front()));
     }
   }
-  const bool partial =
-      std::ranges::any_of(cells, [&](const CellSummary* cell) { return cell->trials < sweep.trials(); });
-  const bool in_samples =
-      std::ranges::any_of(cells, [size = cells.front()->baseline().batch_size](const CellSummary* cell) {
-        return cell->baseline().batch_size != size || cell->challenger().batch_size != size;
-      });
-  const bool paired = sweep.solver_count() > 1;
-  std::vector<TextRow> rows(1 + cells.size());
-  const auto add = [&](const std::string& name, const auto& text_of) {
-    rows.front().push_back(name);
-    for (std::size_t at = 0; at < cells.size(); ++at) rows[at + 1].push_back(text_of(*cells[at]));
-  };
-  const auto add_each = [&](const std::string& name, const auto& text_of) {
-    add(name, [&](const CellSummary& cell) {
-      return text_of(cell.baseline()) + (paired ? " → " + text_of(cell.challenger()) : "");
-    });
-  };
-  using Solver = const SolverSummary&;
-  add("cell", [](const CellSummary& cell) { return std::to_string(cell.number); });
-  for (const GridParameter& parameter : varying)
-    add(parameter.name(), [&](const CellSummary& cell) { return parameter.value_in(cell.place()).label; });
-  if (partial) add("trials", [](const CellSummary& cell) { return count_text(cell.trials); });
+  if (!caption.empty()) caption += ". ";
+  if (any_cell([&](Cell cell) { return cell.trials < sweep.trials(); }))
+    add("trials", [](Cell cell) { return count_text(cell.trials); });
   if (sweep.judge() == Judge::held_out) {
-    add_each("median rescaled contrast",
+    add_both("median rescaled contrast",
              [](Solver solver) { return phrase::measure(Measure::Kind::merit, solver.median_rescaled_contrast()); });
-    add_each("agreement", [](Solver solver) { return phrase::quality(solver.details->agreement.mean()); });
+    add_both("agreement", [](Solver solver) { return phrase::quality(solver.details->agreement.mean()); });
   }
-  add_each("settled", [](Solver solver) { return phrase::percent(solver.settled_share().value); });
-  add_each("diverged", [](Solver solver) { return phrase::percent(solver.diverged_share().value); });
+  add_both("settled", [](Solver solver) { return phrase::percent(solver.settled_share().value); });
+  add_both("diverged", [](Solver solver) { return phrase::percent(solver.diverged_share().value); });
+
+  // Times are in updates, unless the batch sizes differ.
+  const bool in_samples = any_cell([size = cells.front()->baseline().batch_size](Cell cell) {
+    return cell.baseline().batch_size != size || cell.challenger().batch_size != size;
+  });
   const std::set<Criterion> criteria = criteria_of(cells);
-  if (criteria.size() > 1)
-    add("measure",
-        [](const CellSummary& cell) { return std::string(criterion_names[static_cast<int>(cell.criterion)]); });
+  if (criteria.size() > 1) add("measure", [](Cell cell) { return name_of(cell.criterion); });
   const Criterion only = criteria.size() == 1 ? *criteria.begin() : Criterion::settled_at;
   const std::string heading = criteria.size() > 1 ? (in_samples ? "its median (times in samples)" : "its median")
                               : in_samples        ? phrase::cost_heading(only)
-                                                  : fmt::format("median {}", criterion_names[static_cast<int>(only)]);
-  add(heading, [&](const CellSummary& cell) {
-    const auto text_of = [&](Solver solver) {
-      const bool in_updates = !in_samples && cell.criterion != Criterion::mean_ici;
+                                                  : fmt::format("median {}", name_of(only));
+  add(heading, [&](Cell cell) {
+    const bool in_updates = !in_samples && cell.criterion != Criterion::mean_ici;
+    return both(cell, [&](Solver solver) {
       return phrase::cost(cell.criterion,
                           solver.median_by(cell.criterion).value / (in_updates ? solver.batch_size : 1));
-    };
-    return text_of(cell.baseline()) + (paired ? " → " + text_of(cell.challenger()) : "");
+    });
   });
+
   if (paired) {
     add(criteria.contains(Criterion::mean_ici) ? "gain (95%)" : "speed-up (95%)",
-        [](const CellSummary& cell) { return phrase::speed_up(cell.speed_up); });
+        [](Cell cell) { return phrase::speed_up(cell.speed_up); });
+    if (any_cell([](Cell cell) { return cell.in_work && cell.criterion == Criterion::settled_at; }))
+      add("in work (95%)", [](Cell cell) { return phrase::speed_up(cell.work_speed_up()); });
+    add("won:lost", [](Cell cell) { return fmt::format("{}:{}", cell.sooner.wins, cell.sooner.losses); });
+    caption +=
+        fmt::format("Pairs read: {} → {}.", phrase::with_solver(sweep, 0),
+                    sweep.solver_count() > 2 ? "with the solver" : phrase::with_solver(sweep, cells.front()->place()));
   }
-  if (std::ranges::any_of(
-          cells, [](const CellSummary* cell) { return cell->in_work && cell->criterion == Criterion::settled_at; })) {
-    add("in work (95%)", [](const CellSummary& cell) { return phrase::speed_up(cell.work_speed_up()); });
-  }
-  if (paired)
-    add("won:lost", [](const CellSummary& cell) { return fmt::format("{}:{}", cell.sooner.wins, cell.sooner.losses); });
   add(paired ? "verdict" : "", verdict_with_notes);
-  const std::string challenger =
-      sweep.solver_count() > 2 ? "with the solver" : phrase::with_solver(sweep, cells.front()->place());
-  return (shared.empty() ? "" : shared + ". ") +
-         (paired ? fmt::format("Pairs read: {} → {}.", phrase::with_solver(sweep, 0), challenger) : "") + '\n' +
-         in_columns(rows);
+  return caption + '\n' + in_columns(rows);
 }
 
+std::string comparison_in_full(const CellSummary& cell) {
+  constexpr std::array headings{"Speed-up", "Speed-up of recovery", "Gain in mean_ici"};
+  const bool shows_work = cell.in_work && cell.criterion == Criterion::settled_at;
+  return fmt::format("  {} {}{}. Won {}, lost {}, tied {}; adjusted p {}. Verdict: {}.\n",
+                     headings[static_cast<int>(cell.criterion)], phrase::speed_up(cell.speed_up),
+                     shows_work ? ", and in work " + phrase::speed_up(*cell.in_work) : "", count_text(cell.sooner.wins),
+                     count_text(cell.sooner.losses), count_text(cell.ties()),
+                     cell.adjusted_p_value < 1e-9 ? "< 1e-9" : fmt::format("= {:.2g}", cell.adjusted_p_value),
+                     verdict_with_notes(cell));
+}
+
+// A line for each statistic of one cell, and a column for each of its solvers.
 std::string cell_in_full(const Sweep& sweep, const CellSummary& cell) {
   const std::string place = sweep.describe_cell(cell.number);
-  const std::int64_t pending = sweep.trials() - cell.trials - cell.skipped;
-  std::string title =
-      fmt::format("Cell {}{}: {}{}\n", cell.number, place.empty() ? "" : " (" + place + ")",
-                  counted(cell.trials, "trial"), pending > 0 ? ", and " + count_text(pending) + " pending" : "");
+
+  std::string title = fmt::format("Cell {}{}: {}{}\n", cell.number, place.empty() ? "" : " (" + place + ")",
+                                  counted(cell.trials, "trial"),
+                                  cell.pending > 0 ? ", and " + count_text(cell.pending) + " pending" : "");
   if (cell.trials == 0) return title;
   using Solver = const SolverSummary&;
   std::vector<TextRow> rows;
@@ -178,34 +155,24 @@ std::string cell_in_full(const Sweep& sweep, const CellSummary& cell) {
     add("median time_to_recover, samples",
         [&](Solver solver) { return with_limits(solver.median_by(cell.criterion), phrase::count); });
   }
-  for (std::size_t cluster = 0; cluster < std::max(cell.baseline().details->agreement.quality.size(),
-                                                   cell.challenger().details->agreement.quality.size());
-       ++cluster) {
-    if (cluster == 0)
-      add("agreement", [](Solver solver) {
-        return phrase::quality(solver.details->agreement.mean()) + " among " +
-               counted(solver.details->agreement.trials, "trial");
-      });
-    add(fmt::format("  quality of cluster {}", cluster + 1), [&](Solver solver) {
-      return phrase::quality(solver.details->agreement.quality.empty() ? unknown
-                                                                       : solver.details->agreement.quality[cluster]);
+  const std::size_t clusters =
+      std::max(cell.baseline().details->agreement.quality.size(), cell.challenger().details->agreement.quality.size());
+  if (clusters > 0) {
+    add("agreement", [](Solver solver) {
+      const Agreement& agreement = solver.details->agreement;
+      return phrase::quality(agreement.mean()) + " among " + counted(agreement.trials, "trial");
     });
   }
-  if (cell.solvers.size() == 1) return title + in_columns(rows);
-  return title + in_columns(rows) +
-         fmt::format(
-             "  {} {}{}. Won {}, lost {}, tied {}; adjusted p {}. Verdict: {}.\n",
-             std::array{"Speed-up", "Speed-up of recovery", "Gain in mean_ici"}[static_cast<int>(cell.criterion)],
-             phrase::speed_up(cell.speed_up),
-             cell.in_work && cell.criterion == Criterion::settled_at
-                 ? ", and in work " + phrase::speed_up(*cell.in_work)
-                 : "",
-             count_text(cell.sooner.wins), count_text(cell.sooner.losses), count_text(cell.ties()),
-             cell.adjusted_p_value < 1e-9 ? "< 1e-9" : fmt::format("= {:.2g}", cell.adjusted_p_value),
-             verdict_with_notes(cell));
+  for (std::size_t cluster = 0; cluster < clusters; ++cluster) {
+    add(fmt::format("  quality of cluster {}", cluster + 1), [&](Solver solver) {
+      const std::vector<double>& quality = solver.details->agreement.quality;
+      return phrase::quality(quality.empty() ? unknown : quality[cluster]);
+    });
+  }
+  return title + in_columns(rows) + (cell.solvers.size() > 1 ? comparison_in_full(cell) : "");
 }
 
-// Nothing where it would only repeat the cells.
+// Empty where it would only repeat the cells.
 std::string ranking_table(const SweepSummary& summary) {
   const Sweep& sweep = summary.sweep;
   const std::vector<Rank>& ranking = summary.ranking;
@@ -221,7 +188,7 @@ std::string ranking_table(const SweepSummary& summary) {
     rows.push_back({std::to_string(rank.problem), sweep.solver_name(rank.solver->place),
                     phrase::cost(rank, summary.is_race()), phrase::count(rank.work()),
                     rank.flagged() ? "-" : std::to_string(rank.cell->number),
-                    rank.flagged() ? fmt::format("passed over, as in every cell {}", flag_reason(rank.flag))
+                    rank.flagged() ? fmt::format("not ranked, since in every cell {}", rank.reason())
                                    : phrase::settings(sweep, rank.solver->place)});
   }
   if (!summary.shows_work()) std::ranges::for_each(rows, [](TextRow& row) { row.erase(row.begin() + 3); });
@@ -234,7 +201,7 @@ std::string ranking_table(const SweepSummary& summary) {
 std::string shorten(const Sweep& sweep, CellList& cells, TextStyle style) {
   if (style.all || std::ssize(cells) <= screenful) return "";
   constexpr std::int64_t kept = screenful / 2;
-  const std::string total = counted(std::ssize(cells), sweep.solver_count() > 2 ? "comparison" : "cell");
+  const std::string total = phrase::comparisons(sweep, std::ssize(cells));
   std::string_view which = "the first";
   if (!style.own_order && sweep.judge() == Judge::held_out) {
     sort_cells(sweep, cells, "median_final_rescaled_contrast");
@@ -253,7 +220,7 @@ std::string shorten(const Sweep& sweep, CellList& cells, TextStyle style) {
 
 }  // namespace
 
-void write_summary_text(const SweepSummary& summary, TextStyle style, TextOutput& out) {
+void write_summary_text(const ResultsReader& results, const SweepSummary& summary, TextStyle style, TextOutput& out) {
   const Sweep& sweep = summary.sweep;
   out.print("{}: {}, seed {}\n\n", sweep.name(), sweep.describe_trials(), sweep.seed());
   CellList cells = summary.listed;
@@ -266,7 +233,8 @@ void write_summary_text(const SweepSummary& summary, TextStyle style, TextOutput
   if (cells.size() > 1 && !style.full) {
     out.write(cells_table(sweep, cells) + cut + '\n');
   } else {
-    for (const CellSummary* cell : cells) out.write(cell_in_full(sweep, *cell) + '\n');
+    summary.visit_in_detail(results, cells,
+                            [&](const CellSummary& cell) { out.write(cell_in_full(sweep, cell) + '\n'); });
     if (!cut.empty()) out.write(cut + '\n');
   }
   out.write(ranking_table(summary) + findings_text(sweep, summary.findings));
@@ -277,19 +245,18 @@ std::string brief_summary(const ResultsReader& results) {
   constexpr std::int64_t most_results = 4'000'000, most_places = 40'000;
   const Sweep& sweep = results.sweep();
   if (sweep.place_count() <= most_places && sweep.place_count() * sweep.trials() <= most_results) {
-    return findings_text(sweep, SweepSummary(results).findings);
+    SummaryOptions options;
+    options.needs_few_details = true;
+    return findings_text(sweep, SweepSummary(results, options).findings);
   }
   // The verdicts of a part could differ from those of the whole, so there are none.
   const std::int64_t trials = std::clamp<std::int64_t>(most_results / sweep.place_count(), 1, sweep.trials());
   std::string text = fmt::format("In the first {} of {}:\n", counted(trials, "trial"),
                                  sweep.cell_count() == 1 ? "the one cell" : "all cells together");
   for (int solver = 0; const auto& counts : results.count(trials).by_solver) {
-    const auto share = [&](Status status) {
-      const std::int64_t done = counts[static_cast<int>(Status::settled)] +
-                                counts[static_cast<int>(Status::unsettled)] +
-                                counts[static_cast<int>(Status::diverged)];
-      return phrase::percent(share_of(counts[static_cast<int>(status)], done).value);
-    };
+    const auto count = [&](Status status) { return counts[static_cast<int>(status)]; };
+    const std::int64_t done = count(Status::settled) + count(Status::unsettled) + count(Status::diverged);
+    const auto share = [&](Status status) { return phrase::percent(share_of(count(status), done).value); };
     text += fmt::format("- {}: {} settled, {} diverged\n", sweep.solvers().values[solver++].label,
                         share(Status::settled), share(Status::diverged));
   }

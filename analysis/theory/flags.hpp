@@ -18,6 +18,8 @@ enum class Flag : std::uint8_t { none, unstable, step_too_large, noise_floor, mi
 inline constexpr std::array<std::string_view, 6> flag_names{"none",        "unstable",      "step_too_large",
                                                             "noise_floor", "missed_source", "late"};
 
+inline std::string_view name_of(Flag flag) { return flag_names[static_cast<int>(flag)]; }
+
 // Sweeps on recordings have no flags, and say so with this clause.
 inline constexpr std::string_view no_theory_on_data =
     "the theory assumes independent sources of known laws, and does not apply to recordings";

@@ -40,7 +40,7 @@ std::vector<DistinctProblem> distinct_problems(const Sweep& sweep, const std::ve
       DistinctProblem& problem = is_new ? problems.emplace_back() : problems[number->second];
       if (is_new) problem.first_place = place;
       const auto [flag, floor] = flag_run(run);
-      problem.in_all.add(Flag::none, cell);
+      problem.cells += std::exchange(problem.last_cell, cell) != cell;
       problem.flagged.add(flag, cell);
       if (run.problem.drift != 0) problem.tracking_errors[run.options.batch_size][last_step(run.options)] = floor;
       if (!std::isfinite(floor)) continue;
@@ -60,7 +60,7 @@ std::vector<Setting> problem_settings(const Sweep& sweep, Place place) {
   return settings;
 }
 
-ProblemTheory ProblemSolver::operator()(Place place) {
+ProblemTheory TheoryFinder::operator()(Place place) {
   ProblemTheory result;
   result.run = sweep_.run(place);
   const theory::Model& model = result.model = theory::model_of(result.run);

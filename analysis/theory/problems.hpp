@@ -16,8 +16,9 @@ namespace icasweep {
 // The runs that share their problem, score and rule, and so their equilibria.
 struct DistinctProblem {
   Place first_place = 0;
-  FlagCounts in_all, flagged;  // the first counts every cell as Flag::none
-  std::int64_t cells() const { return in_all.cells.front(); }
+  std::int64_t cells = 0;
+  std::int64_t last_cell = -1;  // of those counted
+  FlagCounts flagged;
   double lowest_floor = HUGE_VAL;  // of ICI's noise floors, where they are finite
   double highest_floor = 0;
   // Under drift, the mean ICI at each batch size and step; not finite where the solver cannot follow closely.
@@ -58,9 +59,9 @@ struct ProblemTheory {
 };
 
 // Searches once for problems that differ only in their mixing or variances.
-class ProblemSolver {
+class TheoryFinder {
  public:
-  explicit ProblemSolver(Sweep sweep) : sweep_(std::move(sweep)) {}
+  explicit TheoryFinder(Sweep sweep) : sweep_(std::move(sweep)) {}
 
   ProblemTheory operator()(Place place);
 

@@ -1,4 +1,3 @@
-
 #include "analysis/sweep_json.hpp"
 #include "analysis/theory/problems.hpp"
 
@@ -35,7 +34,7 @@ Json problem_json(const Sweep& sweep, const DistinctProblem& problem, const Prob
   for (const auto& [name, value, role] : problem_settings(sweep, problem.first_place)) {
     json["parameters"][name] = number_or_label(value);
   }
-  json["cells"] = problem.cells();
+  json["cells"] = problem.cells;
   for (std::size_t flag = 1; flag <= static_cast<std::size_t>(Flag::noise_floor); ++flag) {
     json["flagged"][std::string(flag_names[flag])] = problem.flagged.cells[flag];
   }
@@ -63,10 +62,10 @@ Json problem_json(const Sweep& sweep, const DistinctProblem& problem, const Prob
 }  // namespace
 
 void write_theory_json(const Sweep& sweep, std::span<const DistinctProblem> problems, TextOutput& out) {
-  ProblemSolver solve_problem(sweep);
+  TheoryFinder find_theory(sweep);
   for (const DistinctProblem& problem : problems) {
     out.print("{}\n{}", &problem == problems.data() ? "[" : ",",
-              json_text(problem_json(sweep, problem, solve_problem(problem.first_place))));
+              json_text(problem_json(sweep, problem, find_theory(problem.first_place))));
   }
   out.print("\n]\n");
 }

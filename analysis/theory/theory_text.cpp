@@ -10,7 +10,7 @@
 namespace icasweep {
 namespace {
 
-// Past these, text gives way to a digest; --json always has everything.
+// Past these limits the text is cut short; --json always has everything.
 constexpr std::size_t most_problems_in_full = 4;
 constexpr std::size_t most_problem_lines = 200;
 constexpr int most_kinds_in_full = 12;
@@ -21,13 +21,6 @@ std::string decimal(double number, double unit = 1) {
   if (std::isnan(number)) return "-";
   if (std::abs(number) < 1e-8 * unit) number = 0;
   return unit >= 0.01 && unit < 1e4 ? fmt::format("{:.4f}", number) : fmt::format("{:.4e}", number);
-}
-
-std::string settings_text(const std::vector<Setting>& settings) {
-  std::vector<std::string> parts;
-  parts.reserve(settings.size());
-  for (const auto& [name, value, role] : settings) parts.push_back(name + "=" + value.label);
-  return fmt::format("{}", fmt::join(parts, ", "));
 }
 
 std::string eigenvalue_text(const std::vector<double>& eigenvalues) {
@@ -173,11 +166,11 @@ void write_contrast_by_angle(const ProblemTheory& found, TextOutput& out) {
 }
 
 void write_problems_in_full(const Sweep& sweep, std::span<const DistinctProblem> problems, TextOutput& out) {
-  ProblemSolver solve_problem(sweep);
+  TheoryFinder find_theory(sweep);
   for (const DistinctProblem& problem : problems) {
-    const ProblemTheory found = solve_problem(problem.first_place);
+    const ProblemTheory found = find_theory(problem.first_place);
     out.print("{}{} ({})\n\n", &problem == problems.data() ? "" : "\n",
-              settings_text(problem_settings(sweep, problem.first_place)), counted(problem.cells(), "cell"));
+              phrase::assignments(problem_settings(sweep, problem.first_place)), counted(problem.cells, "cell"));
     write_sources(found, out);
     out.print("\n");
     write_condition(found.plain, false, !found.model.whiteness, out);
@@ -200,7 +193,7 @@ void write_problem_lines(const Sweep& sweep, std::span<const DistinctProblem> pr
         return fixed.name == setting.name && fixed.value.json == setting.value.json;
       });
     });
-    std::string text = settings_text(varied);
+    std::string text = phrase::assignments(varied);
     if (problem.tracking_errors.size() == 1) {
       const theory::Tracking tracking(rule, sweep.run(problem.first_place).problem.drift);
       const auto [step, error] = tracking.best_step(problem.tracking_errors.begin()->first);
@@ -208,8 +201,8 @@ void write_problem_lines(const Sweep& sweep, std::span<const DistinctProblem> pr
         text += fmt::format("; the best step is {:.3g}, with a tracking error of {:.3g}", step, error);
     }
     out.print(row, rule.stable() ? "stable" : "NOT stable", rule.exists() ? decimal(rule.eigenvalues().back()) : "-",
-              rule.stable() ? fmt::format("{:.3g}", rule.step_limit()) : "-", problem.cells(),
-              problem.cells() - problem.flagged.cells[static_cast<std::size_t>(Flag::none)], text);
+              rule.stable() ? fmt::format("{:.3g}", rule.step_limit()) : "-", problem.cells,
+              problem.cells - problem.flagged.cells[static_cast<std::size_t>(Flag::none)], text);
   }
   const auto unstable = std::ranges::count_if(problems, [](const DistinctProblem& problem) {
     return problem.flagged.cells[static_cast<std::size_t>(Flag::unstable)] > 0;

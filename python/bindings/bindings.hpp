@@ -24,7 +24,7 @@ inline py::str text_of(std::string_view bytes) {
 }
 
 // Gives sentences to a Python function, from code that does not hold the GIL.
-inline std::function<void(const std::string&)> teller(const py::function& tell) {
+inline std::function<void(const std::string&)> notes_to(const py::function& tell) {
   return [&tell](const std::string& sentence) {
     const py::gil_scoped_acquire gil;
     tell(text_of(sentence));

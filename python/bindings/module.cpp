@@ -10,7 +10,8 @@ PYBIND11_MODULE(_core, module) {
     try {
       std::rethrow_exception(thrown);
     } catch (const icasweep::InputError& error) {
-      PyErr_SetObject(PyExc_ValueError, text_of(error.what()).ptr());
+      const py::object with_keywords = py::module_::import("icasweep._arguments").attr("with_keywords");
+      PyErr_SetObject(PyExc_ValueError, with_keywords(text_of(error.what())).ptr());
     } catch (const std::system_error& error) {
       PyErr_SetObject(PyExc_OSError, py::make_tuple(error.code().value(), text_of(error.what())).ptr());
     }

@@ -1,5 +1,7 @@
 // The calls that read a results file.
 
+#include <deque>
+
 #include "analysis/replay/replay.hpp"
 #include "analysis/report/page.hpp"
 #include "analysis/summary/columns.hpp"
@@ -28,46 +30,87 @@ py::object object_of(const Json& json) {
   return entries;
 }
 
-// A column stays a plain array for as long as it has only numbers. The cells are visited once, in the order of memory.
-py::dict table_of(const SweepSummary& summary) {
-  const std::vector<Column> columns = table_columns(summary.sweep);
-  const auto rows = std::ssize(summary.listed);
-  std::vector<py::array_t<double>> numbers;
-  std::vector<py::list> others(columns.size());
-  std::vector<char> whole(columns.size(), 1);
-  while (numbers.size() < columns.size()) numbers.emplace_back(rows);
-  for (std::int64_t row = 0; row < rows; ++row) {
-    for (std::size_t index = 0; index < columns.size(); ++index) {
-      const Json value = columns[index].read(*summary.listed[row]);
-      double* const stored = numbers[index].mutable_data();
-      if (value.is_number() && others[index].empty()) {
-        stored[row] = value.get<double>();
-        if (value.is_number_float()) whole[index] = 0;
-        continue;
-      }
-      for (auto earlier = std::ssize(others[index]); earlier < row; ++earlier)
-        others[index].append(object_of(compact_number(stored[earlier])));
-      others[index].append(object_of(value));
+// One column of a table. It is a plain array for as long as it has only numbers.
+class TableColumn {
+ public:
+  explicit TableColumn(std::int64_t rows) : numbers_(rows) {}
+
+  void set(std::int64_t row, const Json& value) {
+    double* const stored = numbers_.mutable_data();
+    if (value.is_number() && objects_.empty()) {
+      stored[row] = value.get<double>();
+      has_fractions_ = has_fractions_ || value.is_number_float();
+      return;
     }
+    for (auto earlier = std::ssize(objects_); earlier < row; ++earlier)
+      objects_.append(object_of(compact_number(stored[earlier])));
+    objects_.append(object_of(value));
+  }
+
+  py::object values() const {
+    if (!objects_.empty()) return objects_;
+    return has_fractions_ ? py::object(numbers_) : numbers_.attr("astype")("int64");
+  }
+
+ private:
+  py::array_t<double> numbers_;
+  py::list objects_;
+  bool has_fractions_ = false;
+};
+
+// A summary, with the file that has its details.
+struct OpenSummary {
+  OpenSummary(const path& file, const SummaryOptions& options)
+      : results(latest_files(file)), summary(results, options) {}
+
+  ResultsReader results;
+  SweepSummary summary;
+};
+
+std::unique_ptr<OpenSummary> summarise(const path& file, const std::vector<std::string>& where,
+                                       const std::string& measure, std::optional<std::int64_t> cell,
+                                       const std::string& verdict, const std::string& sort, bool reverse,
+                                       std::optional<std::int64_t> top, bool needs_few_details) {
+  return std::make_unique<OpenSummary>(
+      file, SummaryOptions{where, cell, verdict, sort, reverse, top, measure, 0, needs_few_details});
+}
+
+// All the columns, or those of these names. The cells are visited once, in the order of memory.
+py::dict table_of(const OpenSummary& open, const std::optional<std::set<std::string>>& names) {
+  const auto& [results, summary] = open;
+  std::vector<Column> columns = table_columns(summary.sweep);
+  std::erase_if(columns, [&](const Column& column) { return names && !names->contains(column.name); });
+  std::deque<TableColumn> values;
+  while (values.size() < columns.size()) values.emplace_back(std::ssize(summary.listed));
+  std::int64_t row = 0;
+  SignalCheck check_signals;
+  const auto add_row = [&](const CellSummary& cell) {
+    for (std::size_t index = 0; TableColumn & column : values) column.set(row, columns[index++].read(cell));
+    ++row;
+    check_signals();
+  };
+  if (std::ranges::any_of(columns, [](const Column& column) { return column.side.has_value(); })) {
+    summary.visit_in_detail(results, summary.listed, add_row);
+  } else {
+    for (const CellSummary* cell : summary.listed) add_row(*cell);
   }
   py::dict table;
-  for (std::size_t index = 0; index < columns.size(); ++index) {
-    const py::object values = std::move(numbers[index]);
-    table[text_of(columns[index].name)] = !others[index].empty() ? py::object(others[index])
-                                          : whole[index] != 0    ? values.attr("astype")("int64")
-                                                                 : values;
+  for (const Column& column : columns) {
+    table[text_of(column.name)] = values.front().values();
+    values.pop_front();
   }
   return table;
 }
 
-py::object ranking_of(const SweepSummary& summary) {
-  Json entries = Json::array();
-  for (const Rank& rank : summary.ranking) entries.push_back(rank_json(summary.sweep, rank));
-  return object_of(entries);
+py::list ranking_of(const OpenSummary& open) {
+  py::list entries;
+  for (const Rank& rank : open.summary.ranking) entries.append(object_of(rank_json(open.summary.sweep, rank)));
+  return entries;
 }
 
 // `axes` has the table's columns that move along each axis of the grid, and `prefixes` those of a pair's solvers.
-py::object facts_of(const SweepSummary& summary) {
+py::object facts_of(const OpenSummary& open) {
+  const SweepSummary& summary = open.summary;
   const Sweep& sweep = summary.sweep;
   Json facts{{"headline", summary.findings.headline},
              {"cautions", summary.findings.cautions},
@@ -92,7 +135,7 @@ py::object curves_of(const path& file, const ReplayOptions& choice, const std::s
     options.where = choice.conditions;
     options.cell = chosen_cell(sweep, choice);
     options.measure = measure;
-    options.curve_points = static_cast<int>(std::clamp<std::int64_t>(2'000'000 / sweep.place_count(), 20, 1000));
+    options.curve_points = 1000;
     const SweepSummary summary(results, options);
     found["cautions"] = summary.findings.cautions;
     Json traces = traces_json(results, summary.chosen, std::numeric_limits<std::size_t>::max());
@@ -102,7 +145,7 @@ py::object curves_of(const path& file, const ReplayOptions& choice, const std::s
         found["solvers"]
             .emplace_back(traces["parts"][entry["solvers"][side].get<std::size_t>()])
             .update({{"solver", sweep.solver_name(pair->solvers[side].place)},
-                     {"measure", criterion_names[static_cast<int>(pair->criterion)]},
+                     {"measure", name_of(pair->criterion)},
                      {"threshold", entry["threshold"]},
                      {"checkpoints", traces["checkpoints"]}});
       }
@@ -144,17 +187,12 @@ auto observed(const path& file, const ReplayOptions& choice, std::optional<std::
 }  // namespace
 
 void bind_results(py::module_& module) {
-  const auto summarise = [](const path& file, std::vector<std::string> where, std::optional<std::int64_t> cell,
-                            std::string measure, std::string verdict, std::string sort, bool reverse,
-                            std::optional<std::int64_t> top) {
-    return SweepSummary(ResultsReader(latest_files(file)), {std::move(where), cell, std::move(verdict), std::move(sort),
-                                                            reverse, top, std::move(measure)});
-  };
-  py::class_<SweepSummary>(module, "Summary").def("table", table_of).def("ranking", ranking_of).def("facts", facts_of);
+  py::class_<OpenSummary>(module, "Summary").def("table", table_of).def("ranking", ranking_of).def("facts", facts_of);
   py::class_<ReplayOptions>(module, "TrialChoice")
       .def(py::init<std::vector<std::string>, std::optional<std::int64_t>, std::int64_t, std::string,
                     std::vector<path>>());
-  module.def("summarise", summarise, WithoutGil());
+  module.def("summarise", summarise, WithoutGil(), "file"_a, "where"_a, "measure"_a, "cell"_a = py::none(),
+             "verdict"_a = "", "sort"_a = "", "reverse"_a = false, "top"_a = py::none(), "needs_few_details"_a = false);
   module.def("curves", curves_of);
   module.def(
       "check_results", [](const path& file) { return ResultsReader(file).cautions(); }, WithoutGil());

@@ -5,7 +5,7 @@
 #include "python/bindings/bindings.hpp"
 #include "runner/plan/plan.hpp"
 #include "runner/run/run.hpp"
-#include "runner/run/thread_crew.hpp"
+#include "runner/run/thread_pool.hpp"
 #include "runner/submit/submit.hpp"
 
 namespace icasweep::python {
@@ -35,7 +35,7 @@ void run(const Sweep& sweep, const path& output, std::optional<int> threads, con
     }
   };
   SignalCheck check_signals;
-  const RunHooks hooks{.note = [&](const std::string& text) { guarded([&] { teller(note)(text); }); },
+  const RunHooks hooks{.note = [&](const std::string& text) { guarded([&] { notes_to(note)(text); }); },
                        .progress = [&](const Progress& now) { guarded([&] { progress(now.share(), now.text()); }); },
                        .stop =
                            [&] {
@@ -43,9 +43,9 @@ void run(const Sweep& sweep, const path& output, std::optional<int> threads, con
                              return raised ? std::optional<std::string>("early") : std::nullopt;
                            }};
   const Backend backend = is_gpu(device) ? gpu_backend() : Backend();
-  ThreadCrew crew(threads.value_or(usual_threads(backend)), backend);
-  const RunOutcome outcome = run_sweep(sweep, output, backend, crew, hooks);
-  if (!outcome.finished) teller(note)(outcome.stop_text("early", output));
+  ThreadPool pool(threads.value_or(usual_threads(backend)), backend);
+  const RunOutcome outcome = run_sweep(sweep, output, backend, pool, hooks);
+  if (!outcome.finished) notes_to(note)(outcome.stop_text("early", output));
   if (raised) std::rethrow_exception(raised);
 }
 
@@ -62,8 +62,8 @@ std::optional<std::string> submit(const Sweep& sweep, const path& output, const 
   job.system = static_cast<BatchSystem>(choice_of("--scheduler", scheduler, batch_system_names));
   job.gpus = is_gpu(device);
   const Submission submission(sweep, output, time, job);
-  if (!dry_run) return submission.submit(teller(note));
-  std::ranges::for_each(submission.dry_run_notes(), teller(note));
+  if (!dry_run) return submission.submit(notes_to(note));
+  std::ranges::for_each(submission.dry_run_notes(), notes_to(note));
   return submission.script;
 }
 

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 from collections.abc import Iterable, Mapping
 from numbers import Integral
 from pathlib import Path
@@ -14,6 +15,24 @@ from . import _core
 
 FilePath: TypeAlias = str | os.PathLike[str]
 Where: TypeAlias = Mapping[str, Any] | str | Iterable[str] | None
+
+
+# The options that the library's messages name, and those of them whose argument has another name here.
+_OPTION = re.compile(
+    r"(?<!\S)--(account|algorithm|array|cell|device|directive|launcher|max-requeues|measure|ntasks|partition"
+    r"|scheduler|set|solver|sort|threads|time|top|trial|verdict|where)(?![\w/-]|\.\w)"
+)
+_RENAMED = {"algorithm": "algorithms", "directive": "directives", "max-requeues": "max_requeues", "set": "overrides"}
+
+
+def with_keywords(message: str) -> str:
+    """A message of the library, with this package's arguments in place of the command line's options."""
+
+    def keyword(option: re.Match[str]) -> str:
+        name = _RENAMED.get(option[1], option[1])
+        return name if option.start() == 0 else f"`{name}`"
+
+    return _OPTION.sub(keyword, message)
 
 
 def path_of(file: FilePath) -> Path:

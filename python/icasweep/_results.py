@@ -7,7 +7,7 @@ import tempfile
 import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias, Union
+from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
 import numpy as np
 from numpy.typing import NDArray
@@ -68,6 +68,13 @@ def load(file: FilePath) -> xarray.Dataset:
     return results
 
 
+def summarise(results: Results, where: Where, measure: str, stacklevel: int = 4, **options: Any) -> _core.Summary:
+    """Gives its cautions as warnings. `options` are the other fields of the library's SummaryOptions."""
+    found = _core.summarise(file_of(results), conditions_of(where), measure, **options)
+    warn_of(found.facts()["cautions"], stacklevel=stacklevel)
+    return found
+
+
 def summary(
     results: Results,
     *,
@@ -86,11 +93,11 @@ def summary(
     """
     import pandas
 
-    found = _core.summarise(file_of(results), conditions_of(where), cell, measure, verdict, sort, reverse, top)
-    facts = found.facts()
-    warn_of(facts["cautions"])
-    table = pandas.DataFrame(found.table(), copy=False).copy()
-    table.attrs["headline"] = facts["headline"]
+    found = summarise(results, where, measure, cell=cell, verdict=verdict, sort=sort, reverse=reverse, top=top)
+    headline, columns = found.facts()["headline"], found.table(None)
+    del found  # it is as large as the table, which pandas is about to copy
+    table = pandas.DataFrame(columns)
+    table.attrs["headline"] = headline
     return table
 
 
@@ -98,10 +105,8 @@ def ranking(results: Results, *, where: Where = None, measure: str = "") -> pand
     """Gives a row for each problem and solver, at that solver's best settings; within a problem the best is first."""
     import pandas
 
-    found = _core.summarise(file_of(results), conditions_of(where), None, measure, "", "", False, None)
-    warn_of(found.facts()["cautions"])
     rows = []
-    for entry in found.ranking():
+    for entry in summarise(results, where, measure, needs_few_details=True).ranking():
         settings = entry.pop("parameters") | entry.pop("labels")
         settings = {f"grid_{name}" if name in entry else name: value for name, value in settings.items()}
         rows.append({"problem": entry["problem"], "solver": entry["solver"], **settings, **entry})

@@ -58,9 +58,8 @@ def fit(
         n_components, random_state, parameters or {}, sample_rate=rate, high_pass=high_pass, **others
     )
     if n_components is None:
-        options.variance_share = (
-            1 - 1e-7
-        )  # a filter hides the rounding of a file, which is then no longer told from rank
+        # A filter hides the rounding of a file, so the rank would be taken for too high.
+        options.variance_share = 1 - 1e-7
     # MNE takes the mixing to be the pseudo-inverse of the unmixing, with one scale for each type of sensor.
     options.common_units = True
     options.choose_model("instantaneous")

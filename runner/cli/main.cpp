@@ -11,7 +11,7 @@
 #include "experiments/text/wording.hpp"
 #include "icasweep/error.hpp"
 #include "runner/cli/commands.hpp"
-#include "runner/mpi/postbox.hpp"
+#include "runner/mpi/channel.hpp"
 #include "runner/run/launcher.hpp"
 
 namespace icasweep {

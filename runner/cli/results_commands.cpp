@@ -51,12 +51,13 @@ void add_status(CLI::App& app, const SharedResultsArguments& given) {
   CLI::App* command = app.add_subcommand("status", "Shows how far a sweep has got, also during a run");
   command->add_option("results", given->results, "The HDF5 file of results")->required();
   CLI::Option* json = command->add_flag("--json")->description("Print JSON");
-  const CLI::Option* count =
+  CLI::Option* count =
       command->add_flag("--count")->description("Print only the number of results that are done")->excludes(json);
-  const CLI::Option* sweep = command->add_flag("--sweep")->description("Print only the file's sweep")->excludes(json);
+  const CLI::Option* sweep =
+      command->add_flag("--sweep")->description("Print only the file's sweep")->excludes(json, count);
   command->footer("Example:\n  icasweep status results.h5");
   command->callback([=] {
-    if (*sweep) return fmt::print("{}\n", ResultsReader(given->results).sweep().resolved_json());
+    if (*sweep) return fmt::print("{}\n", ResultsReader(latest_files(given->results)).sweep().resolved_json());
     const FileStatus status = read_status(given->results);
     fmt::print("{}", *json ? status.json() : *count ? fmt::format("{}\n", status.counts.done()) : status.text());
   });
@@ -82,16 +83,17 @@ void add_summary(CLI::App& app, const SharedResultsArguments& given) {
       "Examples:\n  icasweep summary results.h5\n"
       "  icasweep summary results.h5 --where batch_size=10 --sort median_settled_at_samples --top 5");
   command->callback([=] {
-    given->for_table = !*csv && !*json && !given->style.full;
-    const SweepSummary summary(ResultsReader(latest_files(given->results)), *given);
+    given->needs_few_details = !*csv && !*json && !given->style.full;
+    const ResultsReader results(latest_files(given->results));
+    const SweepSummary summary(results, *given);
     TextOutput out;
     if (*csv) {
-      write_summary_csv(summary, out);
+      write_summary_csv(results, summary, out);
       for (const std::string& caution : summary.findings.cautions) tell(caution);
     } else if (*json) {
-      write_summary_json(summary, out);
+      write_summary_json(results, summary, out);
     } else {
-      write_summary_text(summary, {given->style.full, given->style.all || given->top, given->ranks()}, out);
+      write_summary_text(results, summary, {given->style.full, given->style.all || given->top, given->ranks()}, out);
     }
     out.finish();
   });

@@ -17,7 +17,7 @@ constexpr std::array<std::pair<int, std::string_view>, 6> crashes{
      {SIGTRAP, "a trap"},
      {SIGABRT, "an abort, or a failed assertion"}}};
 
-// A results file is never left half written, so it is enough to say who crashed, and to go.
+// A results file is never left half written, so it is enough to name the plug-in and exit.
 void on_crash(int signal) {
   const char* plug_in = running_plug_in();
   if (plug_in == nullptr) {

@@ -6,17 +6,17 @@
 #include "experiments/text/wording.hpp"
 #include "icasweep/error.hpp"
 #include "runner/console/progress.hpp"
-#include "runner/mpi/mpi_crew.hpp"
+#include "runner/mpi/mpi_pool.hpp"
 #include "runner/run/launcher.hpp"
 
 namespace icasweep {
 namespace {
 
-ExitCode lead(const RunRequest& request, Crew& crew, RunHooks hooks) {
+ExitCode run_as_master(const RunRequest& request, WorkerPool& pool, RunHooks hooks) {
   const Stopwatch age;
   const Sweep sweep = with_precision_of_output(load_sweep(request.sweep, request.overrides), request.output);
   hooks.progress = [display = std::make_shared<ProgressDisplay>()](const Progress& now) { display->show(now); };
-  const RunOutcome outcome = run_sweep(sweep, request.output, request.backend, crew, hooks, request.part);
+  const RunOutcome outcome = run_sweep(sweep, request.output, request.backend, pool, hooks, request.part);
   hooks.progress = nullptr;  // takes the bar away
   if (request.outcome != nullptr) *request.outcome = outcome;
 
@@ -45,24 +45,24 @@ ExitCode refuse_separate_copies(const Launch& launch) {
 
 ExitCode run_as_rank(const RunRequest& request, const Launch& launch, const RunHooks& hooks) {
   if (!launch.connected) return refuse_separate_copies(launch);
-  Postbox postbox;
+  Channel channel;
   name_crashing_plug_ins();  // again, since MPI has handlers of its own
   const int threads = request.threads.value_or(request.backend.least_threads);
-  if (postbox.rank() != 0) {
-    serve_master(postbox, threads, request.backend, hooks);
+  if (channel.rank() != 0) {
+    serve_master(channel, threads, request.backend, hooks);
     return ExitCode::done;
   }
-  MpiCrew crew(postbox, threads, request.backend, hooks);
+  MpiPool pool(channel, threads, request.backend, hooks);
   ExitCode code = ExitCode::failed;
   try {
-    code = postbox.size() == 1 && launch.size
+    code = channel.size() == 1 && launch.size
                ? refuse_separate_copies(launch)
-               : lead(request, crew, {.note = tell, .stop = [&] { return crew.stop(); }});
+               : run_as_master(request, pool, {.note = tell, .stop = [&] { return pool.stop(); }});
   } catch (const std::exception& error) {
     code = report_error(error);
   }
   std::fflush(stdout);
-  if (!crew.release()) postbox.abort(static_cast<int>(code));
+  if (!pool.release()) channel.abort(static_cast<int>(code));
   return code;
 }
 
@@ -76,8 +76,8 @@ ExitCode report_error(const std::exception& error) {
 ExitCode run_process(const RunRequest& request) {
   const RunHooks hooks{.note = tell, .stop = catch_stops(request.time_limit)};
   if (const std::optional<Launch> launch = detect_launch()) return run_as_rank(request, *launch, hooks);
-  ThreadCrew crew(request.threads.value_or(usual_threads(request.backend)), request.backend);
-  return lead(request, crew, hooks);
+  ThreadPool pool(request.threads.value_or(usual_threads(request.backend)), request.backend);
+  return run_as_master(request, pool, hooks);
 }
 
 }  // namespace icasweep

@@ -3,25 +3,24 @@
 #include <string>
 #include <variant>
 
-#include "runner/run/crew.hpp"
+#include "runner/run/worker_pool.hpp"
 #include "solver/plug_ins/plug_in.hpp"
 
-// What the ranks say to each other. The master begins with a Briefing and ends with a Dismissal; each other rank
-// answers these with a Greeting and a Farewell, and neither side says anything after its last word.
+// The messages between the ranks. The master sends a Setup first and a Shutdown last. Each other rank answers these
+// with Ready and ShutdownDone, and sends nothing after that.
 namespace icasweep {
 
-struct Briefing {
+struct Setup {
   std::string sweep;           // resolved JSON
   std::vector<float> samples;  // the values of its recorded samples, if it has any
   std::vector<Place> code_paths;
   std::vector<PlugInLibraries> plug_ins{};  // in the order of the sweep's
 };
-struct Dismissal {};
+struct Shutdown {};
 
-struct Greeting {
+struct Ready {
   std::string host;
-
-  Team team;
+  WorkerProcess process;
 };
 struct StopRequest {
   std::string reason;
@@ -29,12 +28,12 @@ struct StopRequest {
 struct Failure {
   std::string message;
 };
-struct Farewell {};
+struct ShutdownDone {};
 
 // Both ways: not every launcher ends a job when one of its ranks dies, so silence has to show it.
 struct Heartbeat {};
 
 using Message =
-    std::variant<Briefing, Assignment, Dismissal, Greeting, TileReport, StopRequest, Failure, Farewell, Heartbeat>;
+    std::variant<Setup, Assignment, Shutdown, Ready, TileReport, StopRequest, Failure, ShutdownDone, Heartbeat>;
 
 }  // namespace icasweep

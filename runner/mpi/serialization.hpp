@@ -22,12 +22,12 @@ template <class Archive, class Body>
 void transfer(Archive& archive, Body& body) {
   const auto fields = [&](auto&... field) { ((archive & field), ...); };
   using Kind = std::remove_const_t<Body>;
-  if constexpr (std::is_same_v<Kind, Briefing>) {
+  if constexpr (std::is_same_v<Kind, Setup>) {
     fields(body.sweep, body.samples, body.code_paths, body.plug_ins);
   } else if constexpr (std::is_same_v<Kind, Assignment>) {
     fields(body.tile, body.runs, body.trials.first, body.trials.count);
-  } else if constexpr (std::is_same_v<Kind, Greeting>) {
-    fields(body.host, body.team.fingerprints, body.team.workers, body.team.gpu_uuid);
+  } else if constexpr (std::is_same_v<Kind, Ready>) {
+    fields(body.host, body.process.fingerprints, body.process.workers, body.process.gpu_uuid);
   } else if constexpr (std::is_same_v<Kind, TileReport>) {
     fields(body.tile, body.finished, body.share, body.seconds);
     fields(body.results.summaries, body.results.traces);

@@ -19,59 +19,59 @@ double thread_cpu_seconds() {
 }
 
 // Adjacent runs of one family, as many as a tile would hold.
-struct Column {
+struct RunGroup {
   std::int64_t first_run = 0;
   TileShape tile;
   double guessed_seconds = 0;  // for all the trials
 };
 
 struct Probe {
-  Column column;
+  RunGroup group;
   double weight = 0;  // the share of the sweep's guessed time that it stands for
 };
 
-std::vector<Column> columns_of(const Sweep& sweep, const DistinctRuns& runs, const TileLimits& limits) {
-  std::vector<Column> columns;
+std::vector<RunGroup> groups_of(const Sweep& sweep, const DistinctRuns& runs, const TileLimits& limits) {
+  std::vector<RunGroup> groups;
   for (auto first = runs.traits.begin(); first != runs.traits.end();) {
     const RunTraits traits = *first;
     const auto end = std::partition_point(first, runs.traits.end(),
                                           [&](const RunTraits& other) { return other.family == traits.family; });
-    // A probe may be cut short, so a column is no wider than the part of a tile that advances together.
+    // A probe may be cut short, so a group is no wider than the part of a tile that advances together.
     const std::int64_t usual =
         std::clamp<std::int64_t>(std::llround(limits.seconds / traits.guessed_seconds),
                                  efficient_solves(limits, traits.dimension), 2 * limits.sharing_runs * limits.lanes);
     while (first != end) {
       const TileShape tile = shape_tile(limits, {end - first, sweep.trials()}, traits.dimension, usual);
       const double solves = static_cast<double>(tile.runs) * static_cast<double>(sweep.trials());
-      columns.push_back({first - runs.traits.begin(), tile, solves * traits.guessed_seconds});
+      groups.push_back({first - runs.traits.begin(), tile, solves * traits.guessed_seconds});
       first += tile.runs;
     }
   }
-  return columns;
+  return groups;
 }
 
-// Every column if they are few. Otherwise each is as likely as it is costly, and steps of the golden ratio spread the
+// Every group if they are few. Otherwise each is as likely as it is costly, and steps of the golden ratio spread the
 // probes evenly, from the first ones on, without falling into step with the grid.
-std::vector<Probe> choose_probes(const std::vector<Column>& columns, double guessed_seconds) {
+std::vector<Probe> choose_probes(const std::vector<RunGroup>& groups, double guessed_seconds) {
   std::vector<Probe> probes;
-  if (columns.size() <= most_probes) {
-    for (const Column& column : columns) probes.push_back({column, column.guessed_seconds / guessed_seconds});
+  if (groups.size() <= most_probes) {
+    for (const RunGroup& group : groups) probes.push_back({group, group.guessed_seconds / guessed_seconds});
     std::stable_sort(probes.begin(), probes.end(), [](const Probe& a, const Probe& b) { return a.weight > b.weight; });
     return probes;
   }
   std::vector<double> starts{0};
-  for (const Column& column : columns) starts.push_back(starts.back() + column.guessed_seconds);
+  for (const RunGroup& group : groups) starts.push_back(starts.back() + group.guessed_seconds);
   starts.pop_back();
   for (int index = 0; index < most_probes; ++index) {
     const double point = std::fmod(0.5 + index * std::numbers::phi, 1) * guessed_seconds;
     const auto after = std::upper_bound(starts.begin(), starts.end(), point);
-    probes.push_back({columns[after - starts.begin() - 1], 1.0 / most_probes});
+    probes.push_back({groups[after - starts.begin() - 1], 1.0 / most_probes});
   }
   return probes;
 }
 
-// A tile that outlasts the budget is abandoned, and the rest of it is put at its latest pace: by then the start-up,
-// the densest kicks and the trials that diverge at once are behind it.
+// A tile that outlasts the budget is abandoned, and the rest of it is extrapolated from its latest pace. By then the
+// start-up, the densest kicks and the trials that diverge at once are behind it.
 double time_tile(const Sweep& sweep, const DistinctRuns& runs, const Backend& backend, std::int64_t first_run,
                  TileShape shape, double budget) {
   const double start = thread_cpu_seconds();
@@ -114,9 +114,7 @@ class LawTables {
     if (made_.size() > known) seconds_ += std::max(0.0, seconds[0] - seconds[1]);
   }
 
-  double seconds_for(std::span<const Family> families) const {
-    std::set<Law> laws;
-    for (const Family& family : families) laws.insert(family.laws.begin(), family.laws.end());
+  double seconds_for(const std::set<Law>& laws) const {
     return seconds_ * static_cast<double>(laws.size()) / static_cast<double>(made_.size());
   }
 
@@ -125,22 +123,22 @@ class LawTables {
   double seconds_ = 0;
 };
 
-// As many of the column's tiles, one after another, as are likely to fit the budget.
-TileShape deepen(const Column& column, const Sweep& sweep, const RunTraits& traits, const TileLimits& limits,
-                 double budget) {
+// As many of the group's tiles, one after another, as are likely to fit the budget.
+TileShape probe_shape(const RunGroup& group, const Sweep& sweep, const RunTraits& traits, const TileLimits& limits,
+                      double budget) {
   const std::int64_t bytes = solve_bytes(sweep.traces(), traits, sweep.trials() / 2);
   const auto solves =
       std::min<std::int64_t>(std::llround(budget / traits.guessed_seconds), limits.result_bytes / bytes);
-  const std::int64_t tiles = std::max<std::int64_t>(1, solves / column.tile.solves());
-  return {column.tile.runs, std::min(sweep.trials(), tiles * column.tile.trials)};
+  const std::int64_t tiles = std::max<std::int64_t>(1, solves / group.tile.solves());
+  return {group.tile.runs, std::min(sweep.trials(), tiles * group.tile.trials)};
 }
 
 }  // namespace
 
 TimeForecast forecast_time(const Sweep& sweep, const DistinctRuns& runs, const Backend& backend) {
-  const std::vector<Column> columns = columns_of(sweep, runs, backend.limits);
+  const std::vector<RunGroup> groups = groups_of(sweep, runs, backend.limits);
   double guessed_seconds = 0;
-  for (const Column& column : columns) guessed_seconds += column.guessed_seconds;
+  for (const RunGroup& group : groups) guessed_seconds += group.guessed_seconds;
   const double budget = std::clamp(guessed_seconds / 4, 0.1, 2.0);
 
   TimeForecast forecast;
@@ -148,28 +146,28 @@ TimeForecast forecast_time(const Sweep& sweep, const DistinctRuns& runs, const B
   const double start = thread_cpu_seconds();
   double weight_probed = 0;
   double calibration = 0;
-  for (const Probe& probe : choose_probes(columns, guessed_seconds)) {
-    const Column& column = probe.column;
-    const RunTraits& traits = runs.traits[column.first_run];
+  for (const Probe& probe : choose_probes(groups, guessed_seconds)) {
+    const RunGroup& group = probe.group;
+    const RunTraits& traits = runs.traits[group.first_run];
     const double own_budget = budget * std::max(probe.weight, 0.25 / most_probes);
-    const TileShape shape = deepen(column, sweep, traits, backend.limits, own_budget);
-    tables.make(sweep.run(runs.places(column.first_run).front()), backend);
+    const TileShape shape = probe_shape(group, sweep, traits, backend.limits, own_budget);
+    tables.make(sweep.run(runs.places(group.first_run).front()), backend);
     const double trial_seconds =
-        time_tile(sweep, runs, backend, column.first_run, shape, own_budget) / static_cast<double>(shape.solves());
+        time_tile(sweep, runs, backend, group.first_run, shape, own_budget) / static_cast<double>(shape.solves());
     calibration += probe.weight * trial_seconds / traits.guessed_seconds;
     weight_probed += probe.weight;
     const auto tile_seconds = [&](std::int64_t solves) {
-      return trial_seconds * static_cast<double>(std::min(column.tile.solves(), solves));
+      return trial_seconds * static_cast<double>(std::min(group.tile.solves(), solves));
     };
     forecast.longest_tile_seconds =
         std::max(forecast.longest_tile_seconds, tile_seconds(efficient_solves(backend.limits, traits.dimension)));
     forecast.longest_trial_seconds =
-        std::max(forecast.longest_trial_seconds, tile_seconds(vector_solves(backend.limits, traits.dimension)));
+        std::max(forecast.longest_trial_seconds, tile_seconds(vector_solves(backend.limits, traits)));
     // At large d a single update can overrun a probe's budget.
     if (thread_cpu_seconds() - start > 2 * budget) break;
   }
   if (weight_probed > 0)
-    forecast.core_seconds = guessed_seconds * calibration / weight_probed + tables.seconds_for(runs.families);
+    forecast.core_seconds = guessed_seconds * calibration / weight_probed + tables.seconds_for(runs.laws());
   return forecast;
 }
 

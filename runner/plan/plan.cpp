@@ -8,6 +8,8 @@
 #include <set>
 
 #include "analysis/statistics/looks.hpp"
+#include "analysis/summary/phrases.hpp"
+#include "analysis/text_layout.hpp"
 #include "analysis/theory/flags.hpp"
 #include "experiments/results/results_writer.hpp"
 #include "experiments/text/wording.hpp"
@@ -16,27 +18,17 @@
 namespace icasweep {
 namespace {
 
-using PlanRows = std::vector<std::pair<std::string, std::string>>;
+using PlanRows = std::vector<TextRow>;  // each has a name and a text
 
-std::string plan_table(std::string_view title, const PlanRows& rows) {
-  if (rows.empty()) return "";
-  std::size_t width = 0;
-  for (const auto& [name, text] : rows) width = std::max(width, name.size());
-  std::string table = fmt::format("\n{}\n", title);
-  for (const auto& [name, text] : rows) table += fmt::format("  {:<{}}  {}\n", name, width, text);
-  return table;
+constexpr std::size_t most_listed = 10;
+
+std::string plan_table(std::string_view title, PlanRows rows) {
+  for (TextRow& row : rows) row.front().insert(0, "  ");
+  return rows.empty() ? "" : fmt::format("\n{}\n{}", title, in_columns(rows));
 }
 
 std::string plan_list(std::string_view title, const std::vector<std::string>& lines) {
   return lines.empty() ? "" : fmt::format("\n{}\n  - {}\n", title, fmt::join(lines, "\n  - "));
-}
-
-// A long list keeps its first items and its last.
-template <class Item>
-void shorten(std::vector<Item>& items, const Item& gap) {
-  constexpr std::ptrdiff_t most = 10;
-  if (std::ssize(items) <= most) return;
-  *items.erase(items.begin() + most - 2, items.end() - 2) = gap;
 }
 
 std::string values_text(const Coordinate& coordinate) {
@@ -44,23 +36,22 @@ std::string values_text(const Coordinate& coordinate) {
   for (const Value& value : coordinate.values) {
     labels.push_back(value.number ? fmt::format("{:g}", *value.number) : value.label);
   }
-  shorten(labels, std::string("..."));
-  return fmt::format("{}", fmt::join(labels, coordinate.numeric() ? ", " : "; "));
+  return short_list(std::move(labels), most_listed, coordinate.numeric() ? ", " : "; ");
 }
 
 PlanRows grid_rows(const Sweep& sweep) {
   PlanRows rows;
   for (const Axis& axis : sweep.axes()) {
     const std::string name = fmt::format("{} ({})", axis.name, count_text(std::ssize(axis.values)));
-    rows.emplace_back(name, axis.members.empty() ? values_text(axis) : "these, together:");
-    for (const Coordinate& member : axis.members) rows.emplace_back("  " + member.name, values_text(member));
+    rows.push_back({name, axis.members.empty() ? values_text(axis) : "these, together:"});
+    for (const Coordinate& member : axis.members) rows.push_back({"  " + member.name, values_text(member)});
   }
   return rows;
 }
 
 PlanRows fixed_rows(const Sweep& sweep) {
   PlanRows rows{{"seed", std::to_string(sweep.seed())}};
-  for (const Setting& setting : sweep.fixed_settings()) rows.emplace_back(setting.name, setting.value.label);
+  for (const Setting& setting : sweep.fixed_settings()) rows.push_back({setting.name, setting.value.label});
   return rows;
 }
 
@@ -68,10 +59,10 @@ PlanRows solver_rows(const Sweep& sweep) {
   PlanRows rows;
   for (int solver = 0; sweep.names_solvers() && solver < sweep.solver_count(); ++solver) {
     const Place place = sweep.place(0, solver);
-    std::vector<std::string> parts{sweep.run(place).options.kick ? "kicked" : "not kicked"};
-    for (const Setting& setting : sweep.own_settings(place)) parts.push_back(setting.name + "=" + setting.value.label);
-    rows.emplace_back(sweep.solver_name(place),
-                      fmt::format("{}{}", solver == 0 ? "the baseline: " : "", fmt::join(parts, ", ")));
+    const std::string own = phrase::assignments(sweep.own_settings(place));
+    rows.push_back({sweep.solver_name(place),
+                    fmt::format("{}{}kicked{}{}", solver == 0 ? "the baseline: " : "",
+                                sweep.run(place).options.kick ? "" : "not ", own.empty() ? "" : ", ", own)});
   }
   return rows;
 }
@@ -89,37 +80,35 @@ std::vector<std::string> flag_notes(const Sweep& sweep) {
 
 PlanRows dataset_rows(const Dataset& dataset) {
   const SampleSet& samples = *dataset.samples;
-  std::vector<std::string> channels = dataset.channels;
-  shorten(channels, std::string("..."));
+
   PlanRows rows{
-      {"channels", fmt::to_string(fmt::join(channels, ", "))},
+      {"channels", short_list(dataset.channels, most_listed)},
       {"samples", fmt::format("{} of {}", count_text(samples.count),
                               counted(samples.dimension, dataset.observed() ? "whitened component" : "source"))}};
-  if (dataset.observed()) rows.emplace_back("held out", count_text(samples.held_out));
-  rows.emplace_back("digest", dataset.digest);
-  for (const std::string& note : dataset.notes) rows.emplace_back("note", note);
-  rows.emplace_back("theory", no_theory_on_data);
+  if (dataset.observed()) rows.push_back({"held out", count_text(samples.held_out)});
+  rows.push_back({"digest", dataset.digest});
+  for (const std::string& note : dataset.notes) rows.push_back({"note", note});
+  rows.push_back({"theory", std::string(no_theory_on_data)});
   return rows;
 }
 
-PlanRows source_rows(const DistinctRuns& runs) {
-  std::set<Law> distinct;
-  for (const Family& family : runs.families) distinct.insert(family.laws.begin(), family.laws.end());
-  std::vector<std::optional<Law>> shown(distinct.begin(), distinct.end());
-  shorten(shown, std::optional<Law>());
+TextRow law_row(const Law& law) {
+  if (!law.quantiles) return {fmt::format("kurtosis {:g}", law.kurtosis), law.description()};
+  if (law.quantiles->moment_limit() < 4.01) return {"infinite kurtosis", law.description()};
+  const double skewness = std::round(100 * law.quantiles->moment(3)) / 100 + 0.0;
+  return {fmt::format("kurtosis {:.3g}", law.kurtosis), fmt::format("{}; skewness {}", law.description(), skewness)};
+}
+
+// Of many laws, the first ones and the last.
+PlanRows source_rows(const std::set<Law>& laws) {
   PlanRows rows;
-  for (const std::optional<Law>& law : shown) {
-    if (!law) {
-      rows.emplace_back("...", fmt::format("{} in all", counted(std::ssize(distinct), "law")));
-    } else if (!law->quantiles) {
-      rows.emplace_back(fmt::format("kurtosis {:g}", law->kurtosis), law->description());
-    } else if (law->quantiles->moment_limit() < 4.01) {
-      rows.emplace_back("infinite kurtosis", law->description());
-    } else {
-      const double skewness = std::round(100 * law->quantiles->moment(3)) / 100 + 0.0;
-      rows.emplace_back(fmt::format("kurtosis {:.3g}", law->kurtosis),
-                        fmt::format("{}; skewness {}", law->description(), skewness));
+  for (const Law& law : laws) {
+    if (laws.size() > most_listed && rows.size() == most_listed - 2) {
+      rows.push_back({"...", counted(std::ssize(laws), "law") + " in all"});
+      rows.push_back(law_row(*laws.rbegin()));
+      break;
     }
+    rows.push_back(law_row(law));
   }
   return rows;
 }
@@ -165,15 +154,15 @@ PlanRows cost_rows(const Sweep& sweep, const DistinctRuns& runs, const Backend& 
                 {"file size", bytes_text(file_bytes)}};
   if (sweep.stop()) {
     const double least = static_cast<double>(first_round(sweep)) / static_cast<double>(sweep.trials());
-    rows[1].second =
+    rows[1].back() =
         fmt::format("{} to {} core-hours, as stop decides: {} to {} on the {} here",
                     hours_text(least * time.core_seconds / 3600), hours_text(time.core_seconds / 3600),
                     duration_text(least * wall_seconds), duration_text(wall_seconds), counted(cores, "core"));
   }
   constexpr double noticeable_loss = 10;
   if (time.longest_tile_seconds > noticeable_loss) {
-    rows.emplace_back("long trials", fmt::format("a job must last over {} to save any of the slowest",
-                                                 duration_text(time.longest_tile_seconds)));
+    rows.push_back({"long trials", fmt::format("a job must last over {} to save any trial of the slowest runs",
+                                               duration_text(time.longest_tile_seconds))});
   }
   return rows;
 }
@@ -200,7 +189,7 @@ std::string plan_sweep(const Sweep& sweep, const std::filesystem::path& file) {
   return plan_headline(sweep, runs) + plan_table("Solvers", solver_rows(sweep)) + plan_table("Grid", grid_rows(sweep)) +
          plan_table("Fixed", fixed_rows(sweep)) +
          (sweep.dataset() ? plan_table("Data", dataset_rows(*sweep.dataset()))
-                          : plan_table("Sources", source_rows(runs))) +
+                          : plan_table("Sources", source_rows(runs.laws()))) +
          plan_table("Forecast for the whole sweep", cost_rows(sweep, runs, backend)) + output +
          plan_list("Cells that cannot be expected to settle", flag_notes(sweep)) +
          plan_list("The convergence theorem (He and Xin, Theorem 2.2)", theorem_notes(sweep));

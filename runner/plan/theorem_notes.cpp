@@ -83,29 +83,29 @@ enum Assumption {
   papers_rule,
   assumption_count
 };
-constexpr std::array<std::string_view, assumption_count> breaches{
+constexpr std::array<std::string_view, assumption_count> violation_texts{
     "the steps have a finite sum",     "the squared steps have no finite sum",
     "the kicks do not shrink to zero", "the sum of the steps between two kicks does not grow without bound",
     "nothing keeps W bounded",         "the kick is not the paper's",
     "the algorithm is not infomax",
 };
 
-// What the schedules of a cell break, each with the settings that are to blame.
-using Breaches = std::vector<std::pair<Assumption, std::string>>;
+// The assumptions that a run breaks, each with the settings that are to blame.
+using Violations = std::vector<std::pair<Assumption, std::string>>;
 
 // Reads the formulas themselves, since a Schedule's index ends far short of the horizon.
-class ScheduleJudge {
+class ScheduleChecker {
  public:
-  const Breaches& verdict(const Sweep& sweep, Place place, const SolverOptions& options) {
+  const Violations& check(const Sweep& sweep, Place place, const SolverOptions& options) {
     const std::array schedules{options.step_decay, options.kick->decay, options.kick->times};
-    if (last_verdict_ != nullptr && schedules == last_schedules_) return *last_verdict_;
+    if (last_found_ != nullptr && schedules == last_schedules_) return *last_found_;
     last_schedules_ = schedules;
     const std::vector<Setting> settings = sweep.settings(place);
     const auto value_of = [&](const char* name) { return std::ranges::find(settings, name, &Setting::name)->value; };
     const Value step_decay = value_of("step_decay"), kick_decay = value_of("kick_decay"),
                 kick_times = value_of("kick_times");
-    const auto [entry, is_new] = judged_.try_emplace({step_decay.json, kick_decay.json, kick_times.json});
-    Breaches& found = *(last_verdict_ = &entry->second);
+    const auto [entry, is_new] = checked_.try_emplace({step_decay.json, kick_decay.json, kick_times.json});
+    Violations& found = *(last_found_ = &entry->second);
     if (!is_new) return found;
     const std::string steps = "step_decay " + step_decay.label;
     if (!sum_diverges(formula(step_decay), 1)) found.emplace_back(steps_add_up, steps);
@@ -124,47 +124,48 @@ class ScheduleJudge {
   }
 
   std::array<Schedule, 3> last_schedules_{Schedule::ones(), Schedule::ones(), Schedule::ones()};
-  Breaches* last_verdict_ = nullptr;
+  Violations* last_found_ = nullptr;
   std::map<std::string, Formula> formulas_;
-  std::map<std::array<std::string, 3>, Breaches> judged_;
+  std::map<std::array<std::string, 3>, Violations> checked_;
 };
 
+// The cells that break one assumption, and the first few causes.
 struct Tally {
   std::int64_t cells = 0;
-
   std::vector<std::string> causes;
 
   void add(std::string_view cause) {
+    constexpr std::size_t shown = 3;
     ++cells;
-    if (causes.size() > shown || std::find(causes.begin(), causes.end(), cause) != causes.end()) return;
+    if (causes.size() > shown || std::ranges::find(causes, cause) != causes.end()) return;
     causes.emplace_back(causes.size() == shown ? "and more" : cause);
   }
-  static constexpr std::size_t shown = 3;
 };
 
-Breaches breaches_of(const Sweep& sweep, Place place, ScheduleJudge& schedules) {
+Violations violations_of(const Sweep& sweep, Place place, ScheduleChecker& schedules) {
   const auto [problem, options] = sweep.run(place);
   const AlgorithmFacts& algorithm = algorithm_of(options);
   if (problem.convolutive() != nullptr) return {{papers_rule, "a convolutive mixture"}};
   if (!algorithm.has_step_size) return {{papers_rule, std::string(algorithm.name)}};
-  Breaches found = schedules.verdict(sweep, place, options);
+  Violations found = schedules.check(sweep, place, options);
   if (options.kick->kind != KickKind::additive) {
     found.emplace_back(papers_kick, fmt::format("kick {}", kick_kind_names[static_cast<int>(options.kick->kind)]));
   }
-  if (options.kick->size == 0) std::erase_if(found, [](const auto& breach) { return breach.first >= kicks_fade; });
+  if (options.kick->size == 0)
+    std::erase_if(found, [](const auto& violation) { return violation.first >= kicks_fade; });
   if (!options.max_norm) found.emplace_back(bounded, "no max_norm");
   if (&algorithm != algorithms().data()) found.emplace_back(papers_rule, algorithm.name);
   return found;
 }
 
 std::vector<std::string> notes_on(const Sweep& sweep, int solver) {
-  ScheduleJudge schedules;
+  ScheduleChecker schedules;
   std::array<Tally, assumption_count> tallies;
   std::int64_t cells = 0;
   std::int64_t cells_within = 0;
   for (std::int64_t cell = 0; cell < sweep.cell_count(); ++cell) {
     if (sweep.excluded(cell)) continue;
-    const Breaches found = breaches_of(sweep, sweep.place(cell, solver), schedules);
+    const Violations found = violations_of(sweep, sweep.place(cell, solver), schedules);
     for (const auto& [assumption, cause] : found) tallies[assumption].add(cause);
     ++cells;
     cells_within += found.empty() ? 1 : 0;
@@ -176,8 +177,8 @@ std::vector<std::string> notes_on(const Sweep& sweep, int solver) {
   for (std::size_t index = 0; index < tallies.size(); ++index) {
     const Tally& tally = tallies[index];
     if (tally.cells == 0) continue;
-    notes.push_back(
-        fmt::format("in {}, {} ({})", counted(tally.cells, "cell"), breaches[index], fmt::join(tally.causes, "; ")));
+    notes.push_back(fmt::format("in {}, {} ({})", counted(tally.cells, "cell"), violation_texts[index],
+                                fmt::join(tally.causes, "; ")));
   }
   return notes;
 }

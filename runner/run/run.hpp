@@ -6,18 +6,18 @@
 
 #include "analysis/statistics/stopping_rule.hpp"
 #include "runner/run/backend.hpp"
-#include "runner/run/crew.hpp"
+#include "runner/run/worker_pool.hpp"
 
 namespace icasweep {
 
-// Counts of results. That of those done includes the shares of unfinished tiles.
+// In numbers of results.
 struct Progress {
-  double done = 0;
-  std::int64_t done_before = 0;  // this run began
+  double done = 0;               // with the parts of unfinished tiles
+  std::int64_t done_before = 0;  // when this run began
   std::int64_t total = 0;
   double seconds = 0;  // since the first tile
   double seconds_left = 0;
-  // With `stop`, neither the total nor the time is known. These comparisons, or settings, need no more trials.
+  // With `stop`, neither the total nor the time left is known. As StoppingRule::decided_and_all().
   std::optional<std::pair<std::int64_t, std::int64_t>> decided_and_all{};
 
   double share() const;
@@ -38,7 +38,7 @@ struct RunHooks {
 struct RunOutcome {
   bool finished = false;
   std::optional<double> share_saved = {};  // unless it stopped before the file was ready
-  // From the first tile dealt to the last commit.
+  // From the first tile assigned to the last commit.
   std::int64_t tiles = 0;
   double seconds = 0;
 
@@ -52,9 +52,9 @@ struct ShardRequest {
   std::filesystem::path reuse{};  // a file whose results need not be computed again
 };
 
-// Runs, resumes or extends a sweep: prepares the output, keeps the crew busy and writes what it sends back. The crew
-// is a ThreadCrew, or the ranks of an MPI job, on that back end.
-RunOutcome run_sweep(const Sweep& sweep, const std::filesystem::path& output, const Backend& backend, Crew& crew,
+// Runs, resumes or extends a sweep: prepares the output, keeps the workers busy and writes what they send back.
+// The pool must use the same back end.
+RunOutcome run_sweep(const Sweep& sweep, const std::filesystem::path& output, const Backend& backend, WorkerPool& pool,
                      const RunHooks& hooks = {}, const std::optional<ShardRequest>& part = {});
 
 }  // namespace icasweep

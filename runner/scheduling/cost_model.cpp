@@ -5,8 +5,8 @@
 namespace icasweep {
 
 CostModel::CostModel(std::span<const RunTraits> traits, std::vector<std::int64_t> trials_left)
-    : traits_(traits), undealt_trials_(std::move(trials_left)), measured_seconds_(traits.size()) {
-  for (int run = 0; run < std::ssize(traits); ++run) add_undealt(run, undealt_trials_[run]);
+    : traits_(traits), unassigned_trials_(std::move(trials_left)), measured_seconds_(traits.size()) {
+  for (int run = 0; run < std::ssize(traits); ++run) add_unassigned(run, unassigned_trials_[run]);
 }
 
 double CostModel::mean_trial_seconds(std::span<const int> runs) const {
@@ -20,12 +20,14 @@ double CostModel::mean_trial_seconds(std::span<const int> runs) const {
   return seconds / static_cast<double>(runs.size());
 }
 
-double CostModel::undealt_seconds() const { return std::max(0.0, undealt_measured_ + calibration_ * undealt_guessed_); }
+double CostModel::unassigned_seconds() const {
+  return std::max(0.0, unassigned_measured_ + calibration_ * unassigned_guessed_);
+}
 
-void CostModel::deal(std::span<const int> runs, std::int64_t trials) {
+void CostModel::add_work(std::span<const int> runs, std::int64_t trials) {
   for (const int run : runs) {
-    add_undealt(run, -trials);
-    undealt_trials_[run] -= trials;
+    add_unassigned(run, trials);
+    unassigned_trials_[run] += trials;
   }
 }
 
@@ -35,21 +37,21 @@ void CostModel::measure(std::span<const int> runs, double seconds) {
   for (const int run : runs) {
     double& measured = measured_seconds_[run];
     if (measured == 0) total_guessed_ += traits_[run].guessed_seconds;
-    add_undealt(run, -undealt_trials_[run]);
+    add_unassigned(run, -unassigned_trials_[run]);
     // A running mean, since workers differ in speed.
     const double updated = measured == 0 ? each : (measured + each) / 2;
     total_measured_ += updated - measured;
     measured = updated;
-    add_undealt(run, undealt_trials_[run]);
+    add_unassigned(run, unassigned_trials_[run]);
   }
   calibration_ = total_measured_ / total_guessed_;
 }
 
-void CostModel::add_undealt(int run, std::int64_t trials) {
+void CostModel::add_unassigned(int run, std::int64_t trials) {
   if (measured_seconds_[run] > 0) {
-    undealt_measured_ += static_cast<double>(trials) * measured_seconds_[run];
+    unassigned_measured_ += static_cast<double>(trials) * measured_seconds_[run];
   } else {
-    undealt_guessed_ += static_cast<double>(trials) * traits_[run].guessed_seconds;
+    unassigned_guessed_ += static_cast<double>(trials) * traits_[run].guessed_seconds;
   }
 }
 

@@ -8,7 +8,7 @@
 
 namespace icasweep {
 
-// How long a trial of each run takes, and so how long the work that has not been dealt will take. Runs are timed one
+// How long a trial of each run takes, and so how long the work that has not been assigned will take. Runs are timed one
 // by one because those of a family can differ a hundredfold, as when some diverge at once.
 class CostModel {
  public:
@@ -16,21 +16,23 @@ class CostModel {
   CostModel(std::span<const RunTraits> traits, std::vector<std::int64_t> trials_left);
 
   double mean_trial_seconds(std::span<const int> runs) const;
-  double undealt_seconds() const;
+  double unassigned_seconds() const;
 
-  void deal(std::span<const int> runs, std::int64_t trials);
+  // Adds so many trials of each of these runs to the work that is unassigned, or takes them away if the number is
+  // negative.
+  void add_work(std::span<const int> runs, std::int64_t trials);
   // One trial of each of these runs took `seconds` together.
   void measure(std::span<const int> runs, double seconds);
 
  private:
-  void add_undealt(int run, std::int64_t trials);
+  void add_unassigned(int run, std::int64_t trials);
 
   std::span<const RunTraits> traits_;
-  std::vector<std::int64_t> undealt_trials_;  // [run]
-  std::vector<double> measured_seconds_;      // [run]; 0 until it has been timed
-  // The undealt trials of the runs that have been timed, and of those that have only a guess.
-  double undealt_measured_ = 0;
-  double undealt_guessed_ = 0;
+  std::vector<std::int64_t> unassigned_trials_;  // [run]
+  std::vector<double> measured_seconds_;         // [run]; 0 until it has been timed
+  // The unassigned trials of the runs that have been timed, and of those that have only a guess.
+  double unassigned_measured_ = 0;
+  double unassigned_guessed_ = 0;
   // Measured over guessed time, of the runs that have both.
   double calibration_ = 1;
   double total_measured_ = 0;

@@ -29,6 +29,12 @@ double guess_trial_seconds(const Family& family, std::int64_t runs_sharing_sampl
 
 }  // namespace
 
+std::set<Law> DistinctRuns::laws() const {
+  std::set<Law> all;
+  for (const Family& family : families) all.insert(family.laws.begin(), family.laws.end());
+  return all;
+}
+
 std::vector<std::span<const Place>> DistinctRuns::places_by_threshold(std::span<const int> runs) const {
   std::vector<std::span<const Place>> places;
   places.reserve(runs.size());
@@ -69,6 +75,8 @@ DistinctRuns distinct_runs(const Sweep& sweep) {
     std::sort(members.begin(), members.end(), [](const Member& a, const Member& b) { return a.order() < b.order(); });
     RunTraits traits{static_cast<int>(runs.families.size()), family.dimension(),
                      guess_trial_seconds(family, std::ssize(members))};
+    traits.fills_vectors =
+        family.dimension() > largest_lane_dimension || family.convolutive || !family.facts().is_online();
     runs.families.push_back(family);
     for (const Member& member : members) {
       traits.thresholds = 0;

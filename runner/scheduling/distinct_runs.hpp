@@ -1,8 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
-#include <map>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -23,6 +22,7 @@ struct DistinctRuns {
   std::vector<Place> code_paths;                    // a place for each CodePath
 
   std::int64_t size() const { return std::ssize(traits); }
+  std::set<Law> laws() const;
   // Where the run's results go.
   std::span<const Place> places(std::int64_t run) const { return between(run_starts[run], run_starts[run + 1]); }
   // The same for each threshold of each of these runs, which is the order of a tile's results.
@@ -35,39 +35,5 @@ struct DistinctRuns {
 };
 
 DistinctRuns distinct_runs(const Sweep& sweep);
-
-class ResultsWriter;
-struct DistinctRuns;
-
-// Runs of one family that all lack the same trials.
-struct PendingBlock {
-  std::vector<int> runs;  // indices into DistinctRuns, ascending
-  TrialRange trials;
-};
-
-// Gathers runs, in ascending order, into blocks.
-class BlockList {
- public:
-  explicit BlockList(const DistinctRuns& runs) : runs_(runs) {}
-  void add(int run, TrialRange trials);
-
-  std::vector<PendingBlock> blocks;
-
- private:
-  const DistinctRuns& runs_;
-  std::map<std::tuple<int, std::int64_t, std::int64_t>, std::size_t> block_of_;
-};
-
-// The work that is left. It is spelt out one band of trials at a time, so that memory does not grow with the trials.
-struct Backlog {
-  std::vector<std::int64_t> trials_left;  // [run]
-  // The blocks of the next band that has any; none after the last.
-  std::function<std::vector<PendingBlock>()> next_band;
-};
-
-// What the writer's file lacks: of all trials or, if `only` is given, of those that it has for each place. The
-// arguments must outlive the backlog.
-Backlog backlog_of(const ResultsWriter& writer, const DistinctRuns& runs, std::int64_t trials,
-                   std::span<const TrialRange> only);
 
 }  // namespace icasweep

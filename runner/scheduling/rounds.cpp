@@ -28,7 +28,7 @@ void Rounds::decide() {
   for (const Place place : rule_.decide()) {
     const int run = run_of_[place];
     RunProgress& own = progress_[run];
-    for (; own.wanted < rule_.wanted(place); ++own.wanted) own.owed += own.lacks(own.wanted) ? 1 : 0;
+    for (; own.wanted < rule_.wanted(place); ++own.wanted) own.unwritten += own.lacks(own.wanted) ? 1 : 0;
     raised_.insert(run);
     write_wanted(run);
   }
@@ -43,45 +43,47 @@ void Rounds::hand_out(int run, std::int64_t end, BlockList& list) {
   }
 }
 
-std::vector<PendingBlock> Rounds::due() {
+// Decisions gather until their work is needed, so that the runs of a round can share their samples.
+std::vector<PendingBlock> Rounds::more(bool worker_is_idle) {
   BlockList list(runs_);
   for (const int run : std::exchange(raised_, {})) hand_out(run, progress_[run].wanted, list);
-  return std::move(list.blocks);
+  return list.blocks.empty() && worker_is_idle ? ahead() : std::move(list.blocks);
 }
 
-// One efficient tile, for the runs that are waited for and have been run least far.
+// Trials that may come to be wanted: one efficient tile, of the runs that are waited for and have had the fewest.
 std::vector<PendingBlock> Rounds::ahead() {
   const auto reach = [&](int run) { return progress_[run].handed_out; };
-  const auto least = std::ranges::min_element(owing_, {}, reach);
-  if (least == owing_.end()) return {};
+  const auto least = std::ranges::min_element(awaited_, {}, reach);
+  if (least == awaited_.end()) return {};
   const RunTraits& traits = runs_.traits[*least];
   const std::int64_t first = reach(*least), solves = efficient_solves({}, traits.dimension);
   std::vector<int> alike;
   for (auto run = least;
-       run != owing_.end() && runs_.traits[*run].family == traits.family && std::ssize(alike) < solves; ++run) {
+       run != awaited_.end() && runs_.traits[*run].family == traits.family && std::ssize(alike) < solves; ++run) {
     if (reach(*run) == first) alike.push_back(*run);
   }
-  const std::int64_t trials = std::max(vector_solves({}, traits.dimension), solves / std::ssize(alike));
+  const std::int64_t trials = std::max(vector_solves({}, traits), solves / std::ssize(alike));
   BlockList list(runs_);
   for (const int run : alike) hand_out(run, std::min({ceiling_, round_after(first), first + trials}), list);
   return std::move(list.blocks);
 }
 
-void Rounds::take(const Tile& tile, TileResults results) {
-  const auto returned =
-      std::make_shared<const Returned>(Returned{std::move(results), tile.trials, runs_.places_by_threshold(tile.runs)});
+bool Rounds::take(const Tile& tile, TileResults results) {
+  const auto done = std::make_shared<const FinishedTile>(
+      FinishedTile{std::move(results), tile.trials, runs_.places_by_threshold(tile.runs)});
   std::size_t threshold = 0;
   for (const int run : tile.runs) {
-    progress_[run].held.push_back({returned, threshold, tile.trials.first});
+    progress_[run].held.push_back({done, threshold, tile.trials.first});
     threshold += runs_.traits[run].thresholds;
     write_wanted(run);
   }
-  for (std::size_t index = 0; const TrialSummary& result : returned->results.summaries) {
-    rule_.add(returned->places[index % threshold].front(),
-              tile.trials.first + static_cast<std::int64_t>(index / threshold), result);
+  for (std::size_t index = 0; const TrialSummary& result : done->results.summaries) {
+    rule_.add(done->places[index % threshold].front(), tile.trials.first + static_cast<std::int64_t>(index / threshold),
+              result);
     ++index;
   }
   decide();
+  return !finished();
 }
 
 void Rounds::write_wanted(int run) {
@@ -92,11 +94,15 @@ void Rounds::write_wanted(int run) {
     for (int threshold = 0; threshold < runs_.traits[run].thresholds; ++threshold)
       writer_.add(tile->results, tile->trials, tile->places, first_threshold + threshold, part);
     next = part.end();
-    own.owed -= part.count;
+    own.unwritten -= part.count;
     written_ += part.count * std::ssize(runs_.places(run));
   }
-  std::erase_if(own.held, [](const Held& held) { return held.next == held.tile->trials.end(); });
-  own.owed > 0 ? void(owing_.insert(run)) : void(owing_.erase(run));
+  std::erase_if(own.held, [](const HeldResults& held) { return held.next == held.tile->trials.end(); });
+  if (own.unwritten > 0) {
+    awaited_.insert(run);
+  } else {
+    awaited_.erase(run);
+  }
 }
 
 }  // namespace icasweep

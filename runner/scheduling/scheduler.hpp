@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <queue>
@@ -9,7 +10,6 @@
 #include <vector>
 
 #include "runner/scheduling/cost_model.hpp"
-#include "runner/scheduling/distinct_runs.hpp"
 #include "runner/scheduling/tile_shape.hpp"
 
 namespace icasweep {
@@ -21,6 +21,19 @@ struct Tile {
   TrialRange trials;
 };
 
+// Runs of one family that all lack the same trials.
+struct PendingBlock {
+  std::vector<int> runs;  // indices into DistinctRuns, ascending
+  TrialRange trials;
+};
+
+// The work that is left. It is listed one band of trials at a time, so that memory does not grow with the trials.
+struct Backlog {
+  std::vector<std::int64_t> trials_left;  // [run]
+  // The blocks of the next band that has any; none after the last.
+  std::function<std::vector<PendingBlock>()> next_band;
+};
+
 // Cuts a backlog into tiles, on demand and in trial order. It knows no threads, MPI or clock: it is told how long
 // the tiles took.
 class Scheduler {
@@ -29,21 +42,20 @@ class Scheduler {
   Scheduler(std::span<const RunTraits> traits, Backlog backlog, std::vector<Trace> traces, const TileLimits& limits,
             int workers);
 
-  // Work that the backlog did not know of. Its own bands must all have been dealt.
+  // Work that the backlog did not know of. Its own bands must all have been assigned.
   void add(std::vector<PendingBlock> blocks);
-  bool has_undealt() const { return solves_undealt_ > 0; }
+  bool has_unassigned() const { return solves_unassigned_ > 0; }
 
-  // For a worker with nothing to do. Gives nothing only once all the work has been dealt.
-  std::optional<Tile> next_tile();
+  // For a worker with nothing to do. Gives nothing only once all the work has been assigned.
+  std::optional<Tile> next_tile() { return cut_tile(false); }
   // For a busy worker to start next. Gives nothing near the end, when another worker may be free sooner.
-  std::optional<Tile> spare_tile();
+  std::optional<Tile> spare_tile() { return cut_tile(true); }
 
   // A long tile has done this share of its work so far.
   void advance(std::int64_t id, double share, double seconds);
   Tile finish(std::int64_t id, double seconds);
 
-  bool finished() const { return solves_undealt_ == 0 && dealt_.empty(); }
-  // The forecast wall time until then.
+  // The forecast wall time until all the work is done.
   double seconds_left() const;
   // The share of all the backlog's solves that unfinished tiles have done.
   double share_in_flight() const;
@@ -59,17 +71,17 @@ class Scheduler {
     // Early trials go first, and among equals the slowest, which would otherwise finish last.
     bool operator<(const Piece& other) const;
   };
-  struct Dealt {
+  struct AssignedTile {
     Tile tile;
     double seconds_left = 0;
     double share = 0;
   };
 
   void queue(std::vector<PendingBlock> blocks);
-  std::optional<Tile> deal(bool spare);
+  std::optional<Tile> cut_tile(bool spare);
   double wanted_seconds() const;
   TileShape shape(const Piece& piece, double trial_seconds) const;
-  void observe(Dealt& dealt, double share, double seconds);
+  void observe(AssignedTile& assigned, double share, double seconds);
 
   std::span<const RunTraits> traits_;
   std::function<std::vector<PendingBlock>()> next_band_;
@@ -77,12 +89,12 @@ class Scheduler {
   TileLimits limits_;
   int workers_;
   std::int64_t solves_;
-  std::int64_t solves_undealt_;
+  std::int64_t solves_unassigned_;
   CostModel costs_;
   std::priority_queue<Piece> band_;
-  std::unordered_map<std::int64_t, Dealt> dealt_;
+  std::unordered_map<std::int64_t, AssignedTile> assigned_;
   std::int64_t next_id_ = 0;
-  double dealt_seconds_left_ = 0;
+  double assigned_seconds_left_ = 0;
   double seconds_spent_ = 0;
 };
 

@@ -5,7 +5,7 @@
 namespace icasweep {
 
 // A shard takes a range of trials of every run, which is an equal share of the work and covers the whole grid. Where
-// the trials are few, a run's key decides on which side of each border its odd trial falls.
+// the trials are few, a run's key decides which shards get one trial more than the others.
 ShardLayout layout_of(Shard shard, const Sweep& sweep, const StoppingRule* rule) {
   ShardLayout layout{fmt::format("{}/{}", shard.number, shard.count), std::vector<TrialRange>(sweep.place_count()),
                      1.0 / shard.count};

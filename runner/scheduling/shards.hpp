@@ -8,7 +8,7 @@ namespace icasweep {
 // Every shard is open at once when they are merged.
 inline constexpr int most_shards = 1000;
 
-// A sweep with `stop` is split by its contests, and needs the shard's rule.
+// A sweep with `stop` is split by its sequential tests, and needs the shard's rule.
 ShardLayout layout_of(Shard shard, const Sweep& sweep, const StoppingRule* rule);
 
 }  // namespace icasweep

@@ -20,8 +20,8 @@ std::int64_t even_part(std::int64_t whole, std::int64_t part, std::int64_t lanes
 
 }  // namespace
 
-std::int64_t vector_solves(const TileLimits& limits, int dimension) {
-  return dimension <= limits.lane_dimension ? limits.lanes : 1;
+std::int64_t vector_solves(const TileLimits& limits, const RunTraits& run) {
+  return run.fills_vectors ? 1 : limits.lanes;
 }
 
 std::int64_t efficient_solves(const TileLimits& limits, int dimension) {

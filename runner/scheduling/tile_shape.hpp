@@ -13,7 +13,8 @@ struct RunTraits {
   int dimension = 2;
   double guessed_seconds = 0;  // for one trial
   bool on_gpu = false;
-  int thresholds = 1;  // each has results of its own
+  int thresholds = 1;          // each has results of its own
+  bool fills_vectors = false;  // by itself, so that no other run shares them
 };
 
 // The tiles that suit a back end. The defaults suit a CPU core.
@@ -25,9 +26,8 @@ struct TileLimits {
   // Of one tile's results, and of a tile for each worker together.
   std::int64_t result_bytes = 4 << 20;
   std::int64_t all_result_bytes = 128 << 20;
-  // Up to `lane_dimension`, this many solves cost no more than one.
+  // This many solves cost no more than one, unless each fills the vectors.
   std::int64_t lanes = 16;
-  int lane_dimension = largest_lane_dimension;
   // Fewer runs than this share too little of the cost of their samples, and more than `ample_runs` gain nothing.
   std::int64_t sharing_runs = 32;
   std::int64_t ample_runs = 256;
@@ -45,7 +45,7 @@ struct TileShape {
 };
 
 // The solves that together cost no more than one.
-std::int64_t vector_solves(const TileLimits& limits, int dimension);
+std::int64_t vector_solves(const TileLimits& limits, const RunTraits& run);
 
 // The fewest solves that make good use of the solver, however long they take.
 std::int64_t efficient_solves(const TileLimits& limits, int dimension);

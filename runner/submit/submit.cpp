@@ -46,7 +46,7 @@ BatchJob describe_job(const Sweep& sweep, const fs::path& output, const std::str
   require_within("--ntasks", options.tasks, 1, 1'000'000);
   if (options.shards != 0) require_within("--array", options.shards, 2, most_shards);
   require_within("--max-requeues", options.max_requeues, 0, 10'000);
-  if (const auto most = options.shards > 0 && sweep.stop() ? StoppingRule(sweep).contest_count() : options.shards;
+  if (const auto most = options.shards > 0 && sweep.stop() ? StoppingRule(sweep).test_count() : options.shards;
       options.shards > most) {
     throw InputError(
         fmt::format("--array is {}, but each shard of a sweep with stop takes whole {}, and this has {}. Use "

@@ -35,6 +35,16 @@ struct MadeUpCells {
   }
 };
 
+TEST_CASE("no solver can have the name of a key that stands beside it in the summary's JSON") {
+  const Sweep sweep = grid_of(R"("step_size": [1, 3])", R"(, "stop": {"within": 0.1})");
+  for (const Column& column : summary_columns(sweep)) {
+    if (column.side) continue;
+    CAPTURE(column.name);
+    CHECK_THROWS_AS(grid_of(R"("step_size": [1, 3])", fmt::format(R"(, "solvers": {{"{}": {{}}}})", column.name)),
+                    InputError);
+  }
+}
+
 std::map<std::string, Effect> effects_of(const std::function<double(double, double)>& logarithm) {
   const Sweep sweep = grid_of(R"("step_size": [1, 3], "kick_size": [1, 3], "whiteness": [false, true])");
   const MadeUpCells cells(sweep, [&](CellSummary& cell, const SolverOptions& options) {

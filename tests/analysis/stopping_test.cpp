@@ -55,14 +55,14 @@ struct Simulation {
 
   // As `summary` has them.
   std::vector<CellSummary> cells() {
-    CellSummariser summarise(sweep, misses_of_cells(sweep), {}, false);
+    CellSummariser summarise(sweep, misses_of_cells(sweep), {});
     std::vector<CellSummary> all;
     std::vector<Comparison*> comparisons;
     all.reserve(sweep.cell_count());
     for (Place cell = 0; cell < sweep.cell_count(); ++cell) {
       const Place last = sweep.place(cell, sweep.solver_count() - 1);
       const TrialRange both{0, std::min(trials[cell].size(), trials[last].size())};
-      SolverTrials baseline = trials[cell].part(both), challenger = trials[last].part(both);
+      const SolverTrials baseline = trials[cell].part(both), challenger = trials[last].part(both);
       all.push_back(last == cell ? summarise.alone(cell, baseline) : summarise.pair(last, baseline, challenger));
       comparisons.push_back(&all.back());
     }

@@ -150,6 +150,11 @@ def test_trials_that_settle_apart_are_pointed_out(folder, observed):
     assert not any("find different components" in caution for caution in summary(observed)["cautions"])
 
 
+def test_a_solver_whose_trials_always_settle_apart_is_not_ranked_and_is_told_why(folder):
+    lax = run_sweep(folder, {**OBSERVED, "threshold": 100, "grid": {"step_size": [1e-7, 2e-7]}}, name="apart")
+    assert "not ranked, since in every cell most trials settle but find different" in icasweep("summary", lax).stdout
+
+
 def test_the_printed_commands_separate_with_the_best_cell(observed, tmp_path):
     found = summary(observed)
     best = found["cells"][found["best"]["cell"]]

@@ -140,6 +140,19 @@ def test_a_jump_before_separation_is_pointed_out(tmp_path):
     assert "had not separated before the jump" in " ".join(answer["cautions"])
 
 
+def test_export_has_each_trials_time_to_recover(tmp_path):
+    solvers = {"small": {"batch_size": 5}, "large": {"batch_size": 10}}
+    fixed = {"mixing": IDENTITY, "step_size": 0.004, "jump_angle": 20}
+    sweep = {"trials": 9, "samples": 40_000, "solvers": solvers, "fixed": fixed, "grid": {"jump_at": [5000, 10_000]}}
+    path = run_sweep(tmp_path, sweep | {"threshold": 0.05})
+    rows = csv_rows("export", path)
+    for row in rows:
+        before = int(row["jump_at"]) / solvers[row["solver"]]["batch_size"]
+        assert float(row["time_to_recover"]) == max(0, float(row["settled_at"]) - before)
+    times = [float(row["time_to_recover"]) for row in rows if (row["cell"], row["solver"]) == ("1", "large")]
+    assert 0 < np.median(times) == summary_cells(path)[1]["large"]["median_time_to_recover"]
+
+
 def test_rounding_wins_no_trial(tmp_path):
     solvers = {"double": {"precision": "double"}, "mixed": {}}
     fixed = {"mixing": SKEWED, "drift": 1e-5, "step_size": 0.004}

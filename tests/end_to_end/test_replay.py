@@ -99,6 +99,13 @@ def test_a_bad_choice_is_explained(results, tmp_path, arguments, message):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_replay_of_a_turning_mixture_replaces_an_earlier_one(tmp_path):
+    results = run_sweep(tmp_path, {"trials": 2, "iterations": 50, "fixed": {"mixing": [[1, 0], [0, 1]], "drift": 1e-4}})
+    for number in (0, 1):
+        trial, _ = replayed(results, tmp_path, "--trial", number)
+        assert trial.attrs["trial"] == number and "turn_generator" in trial
+
+
 def test_other_files_are_never_replaced(copy, tmp_path):
     table = tmp_path / "mine.csv"
     table.write_text("solver,my notes\n")

@@ -188,6 +188,18 @@ def test_pending_trials_are_left_out_and_said_to_be(tmp_path):
     assert len(csv_rows("export", path)) == done.sum()
 
 
+def test_the_top_of_a_wide_sweep_has_the_same_figures_as_the_whole(tmp_path):
+    """Only the whole is read in one pass."""
+    grid = {"step_size": {"geomspace": [0.03, 0.1, 30]}, "kick_size": {"geomspace": [0.1, 1, 20]}}
+    solvers = {"plain": {}, "kicked": {"kicks": True}, "turned": {"kick": "rotation"}}
+    sweep = {"trials": 40, "iterations": 100, "threshold": 0.3, "solvers": solvers, "fixed": {"mixing": SADDLE}}
+    path = run_sweep(tmp_path, sweep | {"grid": grid})
+    whole = {(cell["cell"], cell["challenger"]): cell for cell in summary_cells(path)}
+    top = summary_cells(path, "--top", 20)
+    assert len(top) == 20 and top == [whole[cell["cell"], cell["challenger"]] for cell in top]
+    assert top[0]["verdict"] == "helps"
+
+
 def test_a_large_sweep_stays_short_and_small(tmp_path):
     grid = {"step_size": {"geomspace": [1e-3, 1e-2, 250]}, "kick_size": {"linspace": [0.1, 1, 240]}}
     path = run_sweep(tmp_path, {"trials": 2, "iterations": 20, "fixed": {"mixing": SADDLE}, "grid": grid})

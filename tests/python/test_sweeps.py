@@ -120,6 +120,21 @@ def test_faulty_arguments_are_value_errors(results, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_messages_name_arguments_and_not_options(results, tmp_path):
+    calls = {
+        "choose it with `where` or `cell`": lambda: icasweep.replay(results),
+        "^cell is 0, which `where` excludes": lambda: icasweep.replay(results, cell=0, where={"step_size": 0.008}),
+        "^cell is 1, which `where` excludes": lambda: icasweep.summary(results, cell=1, where={"step_size": 0.008}),
+        "^sort speed: there is no such column": lambda: icasweep.summary(results, sort="speed"),
+        "`overrides` .trials.x=1": lambda: icasweep.plan(SWEEP, overrides={"trials.x": 1}),
+        "^max_requeues is -1": lambda: icasweep.submit(SWEEP, tmp_path / "o.h5", time=5, max_requeues=-1, dry_run=True),
+        "^--top.h5 does not exist": lambda: icasweep.summary("--top.h5"),
+    }
+    for message, call in calls.items():
+        with pytest.raises(ValueError, match=message):
+            call()
+
+
 def test_other_threads_go_on_and_an_exception_stops_the_run(tmp_path):
     begun, answered = threading.Event(), threading.Event()
     threading.Thread(target=lambda: begun.wait() and answered.set()).start()

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <random>
 
+#include "runner/scheduling/distinct_runs.hpp"
 #include "tests/support/catch.hpp"
 
 using namespace icasweep;
@@ -18,7 +19,7 @@ struct Simulation {
   std::deque<std::vector<PendingBlock>> bands;
   TraceOptions recording;
 
-  std::vector<Tile> tiles;  // as dealt
+  std::vector<Tile> tiles;  // as assigned
   std::vector<double> tile_seconds;
   std::vector<double> busy_until;  // [worker]
 
@@ -26,7 +27,8 @@ struct Simulation {
     std::vector<int> added(runs);
     std::iota(added.begin(), added.end(), static_cast<int>(traits.size()));
     const int family = traits.empty() ? 0 : traits.back().family + 1;
-    traits.insert(traits.end(), runs, {family, dimension, seconds * guess_factor});
+    traits.insert(traits.end(), runs,
+                  {family, dimension, seconds * guess_factor, false, 1, dimension > largest_lane_dimension});
     true_seconds.insert(true_seconds.end(), runs, seconds);
     return added;
   }
@@ -78,7 +80,7 @@ struct Simulation {
       if (held[worker].empty()) give(worker, scheduler.next_tile());
       give(worker, scheduler.spare_tile());
     }
-    REQUIRE(scheduler.finished());
+    REQUIRE_FALSE(scheduler.has_unassigned());
   }
 
   double efficiency() const {
@@ -102,7 +104,7 @@ Simulation one_family(int runs, std::int64_t trials, double seconds, int dimensi
 
 }  // namespace
 
-TEST_CASE("any backlog is dealt exactly once, in trial order, one family to a tile") {
+TEST_CASE("any backlog is assigned exactly once, in trial order, one family to a tile") {
   std::mt19937 random(1);
   const auto below = [&](int bound) { return static_cast<int>(random() % bound); };
   for (int repeat = 0; repeat < 100; ++repeat) {
@@ -130,15 +132,16 @@ TEST_CASE("any backlog is dealt exactly once, in trial order, one family to a ti
     }
     sweep.run(1 + below(50));
 
-    std::vector<int> dealt(owed.size());
+    std::vector<int> assigned(owed.size());
     bool mixed = false;
     for (const Tile& tile : sweep.tiles) {
       for (const int run : tile.runs) {
         mixed = mixed || sweep.traits[run].family != sweep.traits[tile.runs.front()].family;
-        for (std::int64_t trial = tile.trials.first; trial < tile.trials.end(); ++trial) ++dealt[run * trials + trial];
+        for (std::int64_t trial = tile.trials.first; trial < tile.trials.end(); ++trial)
+          ++assigned[run * trials + trial];
       }
     }
-    REQUIRE(dealt == owed);
+    REQUIRE(assigned == owed);
     REQUIRE_FALSE(mixed);
     REQUIRE(std::is_sorted(sweep.tiles.begin(), sweep.tiles.end(),
                            [](const Tile& a, const Tile& b) { return a.trials.first < b.trials.first; }));
@@ -189,6 +192,17 @@ TEST_CASE("long trials keep their vectors full when there are enough of them") {
   Simulation sweep = one_family(2, 4000, 1.0);
   sweep.run(4);
   CHECK(sweep.share_of_time([&](std::size_t index) { return sweep.tile_seconds[index] >= 32; }) > 0.95);
+}
+
+TEST_CASE("solves that fill the vectors by themselves are spread one by one") {
+  const auto [fixed, sharing] =
+      GENERATE(std::pair(R"({"mixing": [[1, 1], [-1, 1]]})", 16),
+               std::pair(R"({"mixing": [[1, 1], [-1, 1]], "algorithm": "fastica"})", 1),
+               std::pair(R"({"mixing": {"random": {"dimension": 25}}})", 1),
+               std::pair(R"({"mixing": {"convolutive": {"dimension": 2, "taps": 4, "bins": 16}}})", 1));
+  const DistinctRuns runs =
+      distinct_runs(parse_sweep(std::string(R"({"solvers": {"alone": {}}, "fixed": )") + fixed + "}"));
+  CHECK(vector_solves({}, runs.traits.at(0)) == sharing);
 }
 
 TEST_CASE("the results of a tile are bounded in size") {

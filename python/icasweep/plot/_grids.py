@@ -10,9 +10,8 @@ from matplotlib import colors
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from .. import _core
-from .._arguments import Where, conditions_of
-from .._results import Results, file_of, warn_of
+from .._arguments import Where
+from .._results import Results, summarise
 from ._labels import add_legend, label_logarithms, legend_entry, short, title
 
 _MOST_LINES = 20
@@ -36,16 +35,16 @@ class _Points:
 
 
 def _points(results: Results, column: str, shown: list[str], where: Where, measure: str) -> _Points:
-    found = _core.summarise(file_of(results), conditions_of(where), None, measure, "", "", False, None)
-    facts, table = found.facts(), found.table()
-    warn_of(facts["cautions"], stacklevel=4)
-    names = [name for axis in facts["axes"] for name in axis]
-    for name in set(shown) - set(names):
-        raise ValueError(f"the sweep does not vary {name}; it varies {', '.join(names) or 'nothing'}")
+    found = summarise(results, where, measure, needs_few_details=column.endswith("speed_up"), stacklevel=5)
+    facts = found.facts()
+    prefixes, names = facts["prefixes"], [name for axis in facts["axes"] for name in axis]
+    if missing := [name for name in shown if name not in names]:
+        raise ValueError(f"the sweep does not vary {missing[0]}; it varies {', '.join(names) or 'nothing'}")
+    wanted = {prefix + column + end for prefix in ["", *prefixes] for end in ("", "_low", "_high", "_kind")}
+    table = found.table({"cell", "baseline", "challenger", "measure", "verdict", *names, *wanted})
     measures = sorted(set(table["measure"]))
     if column == "speed_up" and len(measures) > 1:
         raise ValueError(f"these cells' speed-ups are in {' and '.join(measures)}; choose one with `measure`")
-    prefixes = facts["prefixes"]
     parts = []
     for side, prefix in enumerate(prefixes):
         is_challenger = side == len(prefixes) - 1

@@ -1,4 +1,4 @@
-#include "runner/run/thread_crew.hpp"
+#include "runner/run/thread_pool.hpp"
 
 #include <chrono>
 #include <stdexcept>
@@ -12,29 +12,29 @@ namespace icasweep {
 
 int usual_threads(const Backend& backend) { return std::max(available_cores(), backend.least_threads); }
 
-ThreadCrew::ThreadCrew(int threads, Backend backend) : size_(threads), backend_(std::move(backend)) {
+ThreadPool::ThreadPool(int threads, Backend backend) : size_(threads), backend_(std::move(backend)) {
   require_within("--threads", threads, 1, limits::threads);
 }
 
-ThreadCrew::~ThreadCrew() {
-  dismiss();
+ThreadPool::~ThreadPool() {
+  shut_down();
   for (std::thread& thread : threads_) thread.join();
 }
 
-std::vector<Team> ThreadCrew::start(const Sweep& sweep, const std::vector<Place>& code_paths) {
+std::vector<WorkerProcess> ThreadPool::start(const Sweep& sweep, const std::vector<Place>& code_paths) {
   Fingerprints fingerprints = backend_.fingerprints(sweep, code_paths);
   const std::lock_guard lock(mutex_);
   for (; working_ < size_; ++working_) threads_.emplace_back([this, sweep] { work(sweep); });
-  return {Team{size_, backend_.gpu_uuid(), std::move(fingerprints)}};
+  return {WorkerProcess{size_, backend_.gpu_uuid(), std::move(fingerprints)}};
 }
 
-void ThreadCrew::assign(int /*team*/, Assignment assignment) {
+void ThreadPool::assign(int /*process*/, Assignment assignment) {
   const std::lock_guard lock(mutex_);
   assignments_.push_back(std::move(assignment));
   assigned_.notify_one();
 }
 
-std::optional<TileReport> ThreadCrew::next_report(double seconds) {
+std::optional<TileReport> ThreadPool::next_report(double seconds) {
   std::unique_lock lock(mutex_);
   const int working = working_;
   if (seconds > 0) {
@@ -48,18 +48,18 @@ std::optional<TileReport> ThreadCrew::next_report(double seconds) {
   return report;
 }
 
-void ThreadCrew::dismiss() {
+void ThreadPool::shut_down() {
   const std::lock_guard lock(mutex_);
-  dismissed_ = true;
+  shutting_down_ = true;
   assigned_.notify_all();
 }
 
-bool ThreadCrew::gone() {
+bool ThreadPool::has_shut_down() {
   const std::lock_guard lock(mutex_);
   return working_ == 0 && reports_.empty();
 }
 
-void ThreadCrew::work(const Sweep& sweep) {
+void ThreadPool::work(const Sweep& sweep) {
   std::optional<std::string> failure;
   try {
     while (const std::optional<Assignment> assignment = take_assignment()) solve(sweep, *assignment);
@@ -69,8 +69,8 @@ void ThreadCrew::work(const Sweep& sweep) {
     failure = error.what();
   }
   const std::lock_guard lock(mutex_);
-  // The first failure ends the team's work, so there is only one to report.
-  if (failure && !dismissed_.exchange(true)) {
+  // The first failure ends the work of all threads, so there is only one to report.
+  if (failure && !shutting_down_.exchange(true)) {
     failure_ = failure;
     assigned_.notify_all();
   }
@@ -78,16 +78,16 @@ void ThreadCrew::work(const Sweep& sweep) {
   reported_.notify_one();
 }
 
-std::optional<Assignment> ThreadCrew::take_assignment() {
+std::optional<Assignment> ThreadPool::take_assignment() {
   std::unique_lock lock(mutex_);
-  assigned_.wait(lock, [&] { return dismissed_ || !assignments_.empty(); });
-  if (dismissed_) return std::nullopt;
+  assigned_.wait(lock, [&] { return shutting_down_ || !assignments_.empty(); });
+  if (shutting_down_) return std::nullopt;
   Assignment assignment = std::move(assignments_.front());
   assignments_.pop_front();
   return assignment;
 }
 
-void ThreadCrew::solve(const Sweep& sweep, const Assignment& assignment) {
+void ThreadPool::solve(const Sweep& sweep, const Assignment& assignment) {
   const Stopwatch tile_time;
   std::vector<Run> runs;
   runs.reserve(assignment.runs.size());
@@ -99,7 +99,7 @@ void ThreadCrew::solve(const Sweep& sweep, const Assignment& assignment) {
       since_report.restart();
       post({.tile = assignment.tile, .share = share, .seconds = tile_time.seconds(), .results = {}});
     }
-    return !dismissed_;
+    return !shutting_down_;
   };
   std::optional<TileResults> results =
       backend_.solve(runs, sweep.seed(), assignment.trials, sweep.trace_options(), keep_going);
@@ -111,7 +111,7 @@ void ThreadCrew::solve(const Sweep& sweep, const Assignment& assignment) {
         .results = std::move(*results)});
 }
 
-void ThreadCrew::post(TileReport report) {
+void ThreadPool::post(TileReport report) {
   const std::lock_guard lock(mutex_);
   reports_.push_back(std::move(report));
   reported_.notify_one();

@@ -8,18 +8,18 @@
 
 namespace icasweep {
 
-struct Letter {
+struct ReceivedMessage {
   int sender = 0;
   Message message;
 };
 
 // MPI, from its start to its end, as messages that never block: a rank that waits inside MPI burns the core that
-// its worker needs. Only the thread that made the postbox may use it.
-class Postbox {
+// its worker needs. Only the thread that made the channel may use it.
+class Channel {
  public:
-  Postbox();
+  Channel();
   // Waits for the messages that were sent, and for the other ranks.
-  ~Postbox();
+  ~Channel();
 
   int rank() const;
   int size() const;
@@ -27,7 +27,7 @@ class Postbox {
   void send(int rank, const Message& message);
   void send_to_others(const Message& message);
   // The messages of one sender come in order. Transfers advance only during this call.
-  std::optional<Letter> receive();
+  std::optional<ReceivedMessage> receive();
   // How long to do something else before the next receive(): short while there is traffic.
   double pause_seconds() const;
 

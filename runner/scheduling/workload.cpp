@@ -1,10 +1,6 @@
+#include "runner/scheduling/workload.hpp"
 
 #include <algorithm>
-#include <map>
-#include <tuple>
-
-#include "experiments/results/results_writer.hpp"
-#include "runner/scheduling/distinct_runs.hpp"
 
 namespace icasweep {
 namespace {
@@ -21,6 +17,7 @@ std::int64_t band_trials(const ResultsWriter& writer, const DistinctRuns& runs) 
   return std::min(trials, most_bands_as_one * writer.band_trials());
 }
 
+// Gives the blocks of the next band of trials in which the file lacks any.
 class BandReader {
  public:
   BandReader(const ResultsWriter& writer, const DistinctRuns& runs, std::int64_t trials,
@@ -74,6 +71,51 @@ class BandReader {
   std::int64_t band_trials_ = band_trials(writer_, runs_);
 };
 
+class PendingWork final : public Workload {
+ public:
+  PendingWork(const Sweep& sweep, const DistinctRuns& runs, ResultsWriter& writer, std::span<const TrialRange> only)
+      : runs_(runs),
+        writer_(writer),
+        bands_(writer, runs, sweep.trials(), only),
+        trials_left_(runs.size(), sweep.trials()) {
+    if (!bands_.fresh() || !only.empty()) count_trials_left();
+    for (int run = 0; run < runs.size(); ++run) to_write_ += trials_left_[run] * std::ssize(runs.places(run));
+    // A run that only some of its cells lack is written to them all again, which adds no results.
+    size_ = only.empty() ? writer.preparation().counts.pending() : to_write_;
+  }
+
+  Backlog backlog() const override { return {trials_left_, bands_}; }
+
+  bool take(const Tile& tile, TileResults results) override {
+    for (const int run : tile.runs) written_ += std::ssize(runs_.places(run)) * tile.trials.count;
+    writer_.add(results, tile.trials, runs_.places_by_threshold(tile.runs));
+    return false;
+  }
+
+  bool finished() const override { return written_ == to_write_; }
+  std::int64_t size() const override { return size_; }
+  std::int64_t written() const override { return written_; }
+
+ private:
+  void count_trials_left() {
+    std::ranges::fill(trials_left_, 0);
+    BandReader next_band = bands_;
+    for (std::vector<PendingBlock> band = next_band(); !band.empty(); band = next_band()) {
+      for (const PendingBlock& block : band) {
+        for (const int run : block.runs) trials_left_[run] += block.trials.count;
+      }
+    }
+  }
+
+  const DistinctRuns& runs_;
+  ResultsWriter& writer_;
+  BandReader bands_;
+  std::vector<std::int64_t> trials_left_;  // [run]
+  std::int64_t size_ = 0;
+  std::int64_t to_write_ = 0;
+  std::int64_t written_ = 0;
+};
+
 }  // namespace
 
 void BlockList::add(int run, TrialRange trials) {
@@ -83,19 +125,9 @@ void BlockList::add(int run, TrialRange trials) {
   blocks[entry->second].runs.push_back(run);
 }
 
-Backlog backlog_of(const ResultsWriter& writer, const DistinctRuns& runs, std::int64_t trials,
-                   std::span<const TrialRange> only) {
-  const BandReader reader(writer, runs, trials, only);
-  if (reader.fresh() && only.empty()) return {std::vector<std::int64_t>(runs.size(), trials), reader};
-
-  std::vector<std::int64_t> trials_left(runs.size());
-  BandReader counter = reader;
-  for (std::vector<PendingBlock> band = counter(); !band.empty(); band = counter()) {
-    for (const PendingBlock& block : band) {
-      for (const int run : block.runs) trials_left[run] += block.trials.count;
-    }
-  }
-  return {std::move(trials_left), reader};
+std::unique_ptr<Workload> pending_trials(const Sweep& sweep, const DistinctRuns& runs, ResultsWriter& writer,
+                                         std::span<const TrialRange> only) {
+  return std::make_unique<PendingWork>(sweep, runs, writer, only);
 }
 
 }  // namespace icasweep

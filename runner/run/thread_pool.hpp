@@ -7,24 +7,24 @@
 #include <thread>
 
 #include "runner/run/backend.hpp"
-#include "runner/run/crew.hpp"
+#include "runner/run/worker_pool.hpp"
 
 namespace icasweep {
 
-// For a process that has the machine to itself.
+// The number of workers for a process that has the machine to itself.
 int usual_threads(const Backend& backend);
 
-// One team: threads of this process.
-class ThreadCrew final : public Crew {
+// Threads of this process.
+class ThreadPool final : public WorkerPool {
  public:
-  ThreadCrew(int threads, Backend backend);
-  ~ThreadCrew() override;
+  ThreadPool(int threads, Backend backend);
+  ~ThreadPool() override;
 
-  std::vector<Team> start(const Sweep& sweep, const std::vector<Place>& code_paths) override;
-  void assign(int team, Assignment assignment) override;
+  std::vector<WorkerProcess> start(const Sweep& sweep, const std::vector<Place>& code_paths) override;
+  void assign(int process, Assignment assignment) override;
   std::optional<TileReport> next_report(double seconds) override;
-  void dismiss() override;
-  bool gone() override;
+  void shut_down() override;
+  bool has_shut_down() override;
 
  private:
   void work(const Sweep& sweep);
@@ -34,7 +34,7 @@ class ThreadCrew final : public Crew {
 
   int size_;
   Backend backend_;
-  std::atomic<bool> dismissed_ = false;
+  std::atomic<bool> shutting_down_ = false;
   std::vector<std::thread> threads_;
 
   std::mutex mutex_;  // guards all below

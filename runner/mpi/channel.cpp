@@ -1,4 +1,4 @@
-#include "runner/mpi/postbox.hpp"
+#include "runner/mpi/channel.hpp"
 
 #include <algorithm>
 #include <array>
@@ -15,7 +15,7 @@
 
 namespace icasweep {
 
-struct Postbox::State {
+struct Channel::State {
   struct Outgoing {
     std::shared_ptr<const PackedMessage> bytes;
     boost::mpi::request request;
@@ -65,7 +65,7 @@ struct Postbox::State {
         delayed_senders.insert(message++->sender);
         continue;
       }
-      letters.push_back({message->sender, unpack(world, message->kind, message->bytes)});
+      inbox.push_back({message->sender, unpack(world, message->kind, message->bytes)});
       incoming_bytes -= message->bytes.size();
       message = incoming.erase(message);
     }
@@ -80,13 +80,13 @@ struct Postbox::State {
   std::list<Outgoing> outgoing;
   std::list<Incoming> incoming;
   std::size_t incoming_bytes = 0;
-  std::deque<Letter> letters;
+  std::deque<ReceivedMessage> inbox;
   Stopwatch since_traffic;
 };
 
-Postbox::Postbox() : state_(std::make_unique<State>()) {}
+Channel::Channel() : state_(std::make_unique<State>()) {}
 
-Postbox::~Postbox() {
+Channel::~Channel() {
   // After an exception, Boost.MPI aborts the job instead.
   while (std::uncaught_exceptions() == 0 && !state_->outgoing.empty()) {
     std::this_thread::sleep_for(std::chrono::microseconds(200));
@@ -94,33 +94,33 @@ Postbox::~Postbox() {
   }
 }
 
-int Postbox::rank() const { return state_->world.rank(); }
+int Channel::rank() const { return state_->world.rank(); }
 
-int Postbox::size() const { return state_->world.size(); }
+int Channel::size() const { return state_->world.size(); }
 
-void Postbox::send(int rank, const Message& message) { state_->send(rank, rank + 1, message); }
+void Channel::send(int rank, const Message& message) { state_->send(rank, rank + 1, message); }
 
-void Postbox::send_to_others(const Message& message) { state_->send(0, size(), message); }
+void Channel::send_to_others(const Message& message) { state_->send(0, size(), message); }
 
-std::optional<Letter> Postbox::receive() {
-  if (state_->letters.empty()) {
+std::optional<ReceivedMessage> Channel::receive() {
+  if (state_->inbox.empty()) {
     state_->advance_sends();
     state_->begin_receives();
     state_->advance_receives();
   }
-  if (state_->letters.empty()) return std::nullopt;
-  Letter letter = std::move(state_->letters.front());
-  state_->letters.pop_front();
-  return letter;
+  if (state_->inbox.empty()) return std::nullopt;
+  ReceivedMessage received = std::move(state_->inbox.front());
+  state_->inbox.pop_front();
+  return received;
 }
 
-double Postbox::pause_seconds() const {
+double Channel::pause_seconds() const {
   // A large message moves in parts, each of which needs a call at both ends.
   const bool transferring = !state_->incoming.empty() || !state_->outgoing.empty();
   return std::clamp(state_->since_traffic.seconds() / 4, 0.0002, transferring ? 0.001 : 0.008);
 }
 
-void Postbox::abort(int code) {
+void Channel::abort(int code) {
   state_->world.abort(code);
   std::abort();
 }
@@ -139,8 +139,8 @@ std::string mpi_description() {
 }  // namespace icasweep
 
 #ifdef ICASWEEP_SANITIZED
-// OpenMPI leaks at exit, from plug-ins that are gone before they could be named in a suppression. Leaks are still
-// looked for in every process that has not started MPI.
+// OpenMPI leaks at exit, from plug-ins that are has_shut_down before they could be named in a suppression. Leaks are
+// still looked for in every process that has not started MPI.
 extern "C" int __lsan_is_turned_off() {  // NOLINT(readability-identifier-naming): the sanitizer's name
   int started = 0;
   MPI_Initialized(&started);
