@@ -5,7 +5,7 @@
 #include "experiments/recordings/formats.hpp"
 #include "icasweep/error.hpp"
 
-namespace icasweep::recordings {
+namespace icasweep {
 namespace {
 
 constexpr sf_count_t audio_block = 4096;
@@ -31,9 +31,9 @@ sf_count_t count_frames(SndfileHandle sound) {
 
 }  // namespace
 
-const bool has_audio = true;
+std::string recording_formats() { return "text, HDF5, EDF, BDF, WAV, FLAC"; }
 
-Signals read_audio(const std::filesystem::path& file, const SignalChoice& choice) {
+Signals recordings::read_audio(const std::filesystem::path& file, const SignalChoice& choice) {
   const std::string path = absolute(file);  // to libsndfile, "-" is standard input
   SndfileHandle sound(path);
   if (sound.error() != 0)
@@ -53,4 +53,4 @@ Signals read_audio(const std::filesystem::path& file, const SignalChoice& choice
   return signals;
 }
 
-}  // namespace icasweep::recordings
+}  // namespace icasweep

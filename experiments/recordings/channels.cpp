@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
@@ -53,8 +52,7 @@ void require_one_rate(const std::vector<Channel>& channels, const std::vector<in
   for (const int place : chosen) by_rate[channels[place].rate].push_back(channels[place].name);
   if (by_rate.size() == 1) return;
   std::string groups;
-  for (const auto& [rate, names] : by_rate)
-    groups += fmt::format("; {:g} Hz: {}", rate, abridged(fmt::to_string(fmt::join(names, ", ")), 300));
+  for (const auto& [rate, names] : by_rate) groups += fmt::format("; {:g} Hz: {}", rate, listing(names));
   throw InputError(fmt::format("its channels differ in sample rate ({}); choose channels of one rate with --channels",
                                groups.substr(2)));
 }

@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "experiments/recordings/edf_header.hpp"
+#include "experiments/storage/input_file.hpp"
 #include "experiments/text/wording.hpp"
 
 namespace icasweep {
@@ -122,8 +123,7 @@ std::string in_ascii(std::string text) {
 }  // namespace
 
 bool is_edf(const std::filesystem::path& file, int value_bytes) {
-  EdfHeader header{std::string(256, '\0')};
-  std::ifstream(file, std::ios::binary).read(header.bytes.data(), 256);
+  const EdfHeader header{first_bytes(file, 256)};
   return EdfHeader::begins(header.bytes) && header.value_bytes() == value_bytes;
 }
 

@@ -1,12 +1,10 @@
 #pragma once
 
 #include "experiments/recordings/signals.hpp"
+#include "experiments/storage/text_output.hpp"
 
 // `value_bytes` is 2 for EDF and 3 for BDF. The writers return notes on what they had to change.
 namespace icasweep {
-
-// Takes a file's contents, piece by piece.
-using ByteSink = std::function<void(std::string_view)>;
 
 bool is_edf(const std::filesystem::path& file, int value_bytes);
 

@@ -9,7 +9,6 @@ Signals read_text(const std::filesystem::path& file, const SignalChoice& choice)
 Signals read_edf(const std::filesystem::path& file, const SignalChoice& choice);
 Signals read_hdf5(const std::filesystem::path& file, const SignalChoice& choice);
 Signals read_audio(const std::filesystem::path& file, const SignalChoice& choice);
-extern const bool has_audio;  // in this build
 
 // Only the first two kinds have a number for --channels.
 enum class ChannelKind : std::uint8_t {

@@ -22,8 +22,7 @@ std::string choose_dataset(const LabelledReader& reader, const std::string& want
   const std::string fault = !wanted.empty() ? fmt::format("it has no dataset \"{}\" of real numbers", abridged(wanted))
                             : kind.empty()  ? "it holds several matrices"
                                             : fmt::format("it is a {} file of icasweep, not a recording", kind);
-  throw InputError(fmt::format("{}; choose one of these with --dataset: {}", fault,
-                               abridged(fmt::format("{}", fmt::join(matrices, ", ")), 400)));
+  throw InputError(fmt::format("{}; choose one of these with --dataset: {}", fault, listing(matrices)));
 }
 
 // From a list of strings beside the dataset, as xarray writes a coordinate.
@@ -77,29 +76,24 @@ Signals read_hdf5(const std::filesystem::path& file, const SignalChoice& choice)
   const std::string dataset = choose_dataset(reader, choice.dataset);
   std::vector<std::int64_t> shape = reader.shape(dataset);
   if (shape.size() == 1) shape.push_back(1);
-  if (shape.size() != 2) {
-    throw InputError(fmt::format("{} has {} dimensions; use channels × samples", dataset, shape.size()));
-  }
-  const std::int64_t channels = std::min(shape[0], shape[1]);
+  const std::int64_t channels = shape.size() == 2 ? std::min(shape[0], shape[1]) : 0;
+  if (channels == 0 || channels > 64 * limits::dimension)
+    throw InputError(fmt::format("{} has the shape ({}); use channels × samples", dataset, fmt::join(shape, ", ")));
   const std::int64_t samples = std::max(shape[0], shape[1]);
-  if (channels <= 0 || channels > 64 * limits::dimension) {
-    throw InputError(fmt::format("{} is {} × {}, which is no recording", dataset, shape[0], shape[1]));
-  }
   Signals signals;
   signals.sample_rate = stored_rate(reader, dataset);
   const std::vector<int> chosen = choose_channels(stored_channels(reader, dataset, channels), choice, signals);
   Eigen::MatrixXd stored;
   if (shape[0] == channels) {
-    // Each read of a compressed dataset may unpack much more than it asks for. A plain one is read in pieces that fit
-    // the cache.
+    // Each read of a compressed dataset may unpack much more than it asks for, so those reads are long.
     const bool plain = reader.offset<double>(dataset) || reader.offset<float>(dataset);
-    read_blocks(
-        samples, 2056 + (plain ? 0 : samples / 8), choice, signals, [&](std::int64_t first, SampleBlock& block) {
-          stored.resize(block.cols(), block.rows());
-          for (Eigen::Index row = 0; row < block.rows(); ++row)
-            reader.read(dataset, std::span(stored.col(row).data(), block.cols()), chosen[row] * samples + first);
-          block = stored.transpose();
-        });
+    const std::int64_t length = 2056 + (plain ? 0 : samples / 8);
+    read_blocks(samples, length, choice, signals, [&](std::int64_t first, SampleBlock& block) {
+      stored.resize(block.cols(), block.rows());
+      for (Eigen::Index row = 0; row < block.rows(); ++row)
+        reader.read(dataset, std::span(stored.col(row).data(), block.cols()), chosen[row] * samples + first);
+      block = stored.transpose();
+    });
   } else {
     signals.notes.push_back(fmt::format("{} is {} × {}, so it is read transposed, with a channel in each column",
                                         dataset, samples, channels));

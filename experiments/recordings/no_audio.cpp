@@ -8,7 +8,7 @@ namespace icasweep {
 
 constexpr const char* no_audio = "this build has no audio support: install libsndfile and build again";
 
-const bool recordings::has_audio = false;
+std::string recording_formats() { return "text, HDF5, EDF, BDF"; }
 Signals recordings::read_audio(const std::filesystem::path&, const SignalChoice&) { throw InputError(no_audio); }
 void require_audio_support() { throw InputError(no_audio); }
 void write_wav(const std::filesystem::path&, const Eigen::MatrixXd&, double, const std::string&) {

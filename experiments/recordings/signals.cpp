@@ -5,10 +5,9 @@
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
 #include <cmath>
-#include <cstring>
-#include <fstream>
 
 #include "experiments/recordings/edf_header.hpp"
+#include "experiments/storage/input_file.hpp"
 #include "experiments/storage/labelled_file.hpp"
 #include "icasweep/error.hpp"
 
@@ -67,21 +66,9 @@ void refuse_foreign_format(const std::filesystem::path& file, std::string_view s
   }
 }
 
-std::string first_bytes(const std::filesystem::path& file) {
-  std::error_code error;
-  const std::filesystem::file_status status = std::filesystem::status(file, error);
-  if (error) throw InputError(error.message());
-  if (!is_regular_file(status)) throw InputError(is_directory(status) ? "it is a folder" : "it is no ordinary file");
-  std::ifstream stream(file, std::ios::binary);
-  if (!stream) throw InputError(std::strerror(errno));
-  std::string bytes(1024, '\0');
-  bytes.resize(stream.read(bytes.data(), std::ssize(bytes)).gcount());
-  if (bytes.empty()) throw InputError("it is empty");
-  return bytes;
-}
-
 Signals read_any_format(const std::filesystem::path& file, const SignalChoice& choice) {
-  const std::string start = first_bytes(file);
+  require_readable_file(file);
+  const std::string start = first_bytes(file, 1024);
   if (is_hdf5_file(file)) return recordings::read_hdf5(file, choice);
   if (!choice.dataset.empty()) throw InputError("it is not an HDF5 file, so it has no dataset to choose");
   if (recordings::EdfHeader::begins(start)) return recordings::read_edf(file, choice);
@@ -94,10 +81,6 @@ Signals read_any_format(const std::filesystem::path& file, const SignalChoice& c
 }
 
 }  // namespace
-
-std::string recording_formats() {
-  return fmt::format("text, HDF5, EDF, BDF{}", recordings::has_audio ? ", WAV, FLAC" : "");
-}
 
 void keep_rows(Eigen::MatrixXd& values, const std::vector<int>& rows) {
   const Eigen::Index kept = std::ssize(rows), samples = values.cols();

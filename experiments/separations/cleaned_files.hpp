@@ -1,7 +1,7 @@
 #pragma once
 
-#include "experiments/recordings/edf_writer.hpp"
-#include "experiments/storage/output_file.hpp"
+#include "experiments/recordings/signals.hpp"
+#include "experiments/storage/text_output.hpp"
 
 // A cleaned recording as text, HDF5 or WAV. The strings that are returned say what the format could not hold.
 namespace icasweep {

@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "experiments/recordings/edf_writer.hpp"
 #include "experiments/storage/text_output.hpp"
 
 // The sources, for programs that do not read HDF5.

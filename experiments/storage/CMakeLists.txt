@@ -4,7 +4,8 @@ find_package(HDF5 1.10.7 REQUIRED COMPONENTS C HL)
 option(ICASWEEP_STATIC_HDF5 "Link programs with a static HDF5, where one lies beside the shared one" ON)
 
 add_library(icasweep_storage STATIC
-  hdf5.cpp labelled_reader.cpp labelled_writer.cpp output_file.cpp raw_file.cpp text_output.cpp writer_lock.cpp)
+  hdf5.cpp input_file.cpp labelled_reader.cpp labelled_writer.cpp output_file.cpp raw_file.cpp text_output.cpp
+  writer_lock.cpp)
 icasweep_source_target(icasweep_storage)
 target_link_libraries(icasweep_storage PUBLIC icasweep::solver fmt::fmt PRIVATE Boost::headers)
 # Unlike its imported targets, these lists have what a static HDF5 needs in turn.

@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <array>
 #include <cstring>
@@ -8,6 +7,7 @@
 #include <set>
 
 #include "experiments/storage/hdf5.hpp"
+#include "experiments/storage/input_file.hpp"
 #include "experiments/storage/labelled_file.hpp"
 #include "experiments/storage/raw_file.hpp"
 #include "icasweep/error.hpp"
@@ -19,15 +19,8 @@ using hdf5::check;
 using hdf5::Handle;
 
 Handle open_for_reading(const std::filesystem::path& file) {
-  namespace fs = std::filesystem;
-  const auto refusal = [&](const std::string& reason) {
-    return InputError(fmt::format("{} {}", file.string(), reason));
-  };
-  if (::access(file.c_str(), R_OK) != 0) {
-    throw refusal(errno == ENOENT ? "does not exist" : fmt::format("cannot be read: {}", std::strerror(errno)));
-  }
-  if (!fs::is_regular_file(file)) throw refusal(fs::is_directory(file) ? "is a folder" : "is not an ordinary file");
-  if (fs::is_empty(file)) throw refusal("is empty, so it is not an HDF5 file");
+  const auto refusal = [&](const std::string& reason) { return InputError(file.string() + " " + reason); };
+  require_readable_file(file);
   try {
     return Handle(H5Fopen(file.c_str(), H5F_ACC_RDONLY, hdf5::file_access()));
   } catch (const hdf5::Failure& failure) {

@@ -4,22 +4,13 @@
 
 #include <cerrno>
 #include <cstring>
-#include <fstream>
 #include <system_error>
 #include <utility>
 
+#include "experiments/storage/input_file.hpp"
 #include "icasweep/error.hpp"
 
 namespace icasweep {
-namespace {
-
-bool begins_with(const std::filesystem::path& file, std::string_view signature) {
-  std::string start(signature.size(), '\0');
-  std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
-  return start == signature;
-}
-
-}  // namespace
 
 TextOutput::TextOutput(const std::filesystem::path& file, std::string_view kind, std::string_view signature,
                        const Permissions& permissions) {
@@ -28,7 +19,7 @@ TextOutput::TextOutput(const std::filesystem::path& file, std::string_view kind,
   // Renaming would replace a pipe or device, not write to it.
   if (std::error_code shown_on_opening; !is_other(file, shown_on_opening)) {
     output_.emplace(file, permissions, [&](const std::filesystem::path& old) {
-      return begins_with(old, signature) ? "" : fmt::format("is not an earlier {}", kind);
+      return first_bytes(old, signature.size()) == signature ? "" : fmt::format("is not an earlier {}", kind);
     });
   }
   stream_ = std::fopen((output_ ? output_->draft() : file).c_str(), "wb");

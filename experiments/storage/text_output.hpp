@@ -11,6 +11,9 @@
 
 namespace icasweep {
 
+// Takes a file's contents, piece by piece.
+using ByteSink = std::function<void(std::string_view)>;
+
 // Text on its way to standard output, to a string, to a pipe or device, or to an OutputFile that appears at finish().
 class TextOutput {
  public:

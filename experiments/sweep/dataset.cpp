@@ -1,7 +1,6 @@
 #include "experiments/sweep/dataset.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "experiments/sweep/frozen_samples.hpp"
 #include "experiments/text/wording.hpp"
@@ -106,7 +105,7 @@ void find_samples(const Node& sweep, bool observed, const std::filesystem::path&
 std::string Dataset::label() const {
   std::vector<std::string> names;
   for (const ChosenRecording& recording : recordings) names.push_back(recording.file.filename().string());
-  return abridged(fmt::to_string(fmt::join(names, ", ")), limits::name_length);
+  return listing(names, limits::name_length);
 }
 
 void Dataset::set_values(std::vector<float> values) {

@@ -49,14 +49,17 @@ std::optional<std::string> likely_spelling(std::string_view word, const std::vec
 
 std::string suggest_word(std::string_view word, const std::vector<std::string>& known) {
   if (const auto likely = likely_spelling(word, known)) return fmt::format("did you mean \"{}\"?", *likely);
-  return fmt::format("use {}{}", known.size() > 1 ? "one of " : "",
-                     abridged(fmt::to_string(fmt::join(known, ", ")), 300));
+  return fmt::format("use {}{}", known.size() > 1 ? "one of " : "", listing(known));
 }
 
 std::string abridged(std::string_view text, std::size_t length) {
   if (text.size() <= length) return std::string(text);
   while (length > 0 && (text[length] & 0xC0) == 0x80) --length;  // never cut inside a UTF-8 character
   return std::string(text.substr(0, length)) + "...";
+}
+
+std::string listing(std::span<const std::string> names, std::size_t length) {
+  return abridged(fmt::to_string(fmt::join(names, ", ")), length);
 }
 
 std::optional<std::pair<int, int>> parse_range(const std::string& word) {

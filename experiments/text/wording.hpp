@@ -44,5 +44,7 @@ std::optional<std::pair<int, int>> parse_range(const std::string& word);
 
 // The text, cut short if it would swamp a message.
 std::string abridged(std::string_view text, std::size_t length = 60);
+// The same for names with commas between them.
+std::string listing(std::span<const std::string> names, std::size_t length = 300);
 
 }  // namespace icasweep

@@ -46,6 +46,19 @@ def test_a_dataset_must_hold_real_numbers(tmp_path, name):
     assert f'no dataset "{name}" of real numbers; choose one of these with --dataset: run/eeg' in message
 
 
+@pytest.mark.parametrize("shape", [(), (2, 3, 50), (0, 50)])
+def test_a_dataset_of_another_shape_is_refused(tmp_path, shape):
+    message = refusal(tmp_path, write_hdf5(tmp_path / "x.h5", np.ones(shape)), "--dataset", "signals")
+    assert f"has the shape {shape}" in message
+
+
+def test_a_recording_must_be_a_file_that_holds_something(tmp_path):
+    (tmp_path / "empty").touch()
+    (tmp_path / "folder").mkdir()
+    for name, cause in (("absent", "does not exist"), ("empty", "is empty"), ("folder", "is a folder")):
+        assert f"{name} {cause}" in refusal(tmp_path, tmp_path / name)
+
+
 @pytest.mark.parametrize("turn", [np.asarray, np.transpose])
 def test_some_channels_of_a_long_dataset(tmp_path, turn):
     values = np.tile(VALUES, 1300)  # more than one block of the reader, either way round
