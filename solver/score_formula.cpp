@@ -26,7 +26,7 @@ Range range_of(const ScoreInstruction& step, Range a, Range b) {
   Range range{never, -never};
   for (const double left : {a.low, a.high, a.holds_zero() ? 0 : a.low}) {
     for (const double right : {b.low, b.high, b.holds_zero() ? 0 : b.low}) {
-      const double value = scalar::apply(step.operation, left, step.left == step.right ? left : right);
+      const double value = ScoreFormula::apply(step.operation, left, step.left == step.right ? left : right);
       if (std::isnan(value)) return undefined;
       range = {std::min(range.low, value), std::max(range.high, value)};
     }
@@ -90,7 +90,9 @@ ScoreFormula::ScoreFormula(std::string text, std::vector<ScoreInstruction> instr
 }
 
 double ScoreFormula::apply(Operation operation, double left, double right) {
-  return scalar::apply(operation, left, right);
+  double value = 0;
+  scalar::apply_to_all(operation, &value, &left, &right, 1);
+  return value;
 }
 
 double ScoreFormula::operator()(double y) const {

@@ -214,7 +214,7 @@ class TraceCollector {
         facts->second = {theory::find_equilibria(model), model.whiteness ? contrast_curve(model) : Json()};
         if (model.score != Score::cubic) theory_spent_ += 5;
       }
-      json["equilibria"] = equilibrium_rows(model, facts->second.first, theory::scaled_mixing(run.problem, id));
+      json["equilibria"] = equilibrium_rows(model, facts->second.first, scaled_mixing(run.problem, id));
       json["contrast"] = facts->second.second;
     }
     return known->second = part(json);

@@ -6,5 +6,6 @@
 #include "solver/algorithms/mm-inl.hpp"
 #include "solver/algorithms/momentum-inl.hpp"
 #include "solver/algorithms/orica-inl.hpp"
+#include "solver/algorithms/saddle_kick-inl.hpp"
 
-using Algorithms = AlgorithmList<Infomax, Easi, Momentum, Adam, Orica, MajorisationMinimisation>;
+using Algorithms = AlgorithmList<Infomax, Easi, Momentum, Adam, Orica, MajorisationMinimisation, SaddleKick>;

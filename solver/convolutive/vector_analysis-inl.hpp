@@ -76,8 +76,8 @@ class VectorAnalysis {
       step(d, *group, precise::first_lane(group->decayed_rate(decays)));
       if (group->next_kick == iteration) kick(*group, iteration);
       show_shares(*group, d);
-      const precise::Moment now{iteration, precise::splat(static_cast<double>(iteration)),
-                                is_averaged(iteration, job_.family.iterations)};
+      const precise::UpdateContext now{iteration, precise::splat(static_cast<double>(iteration)),
+                                       is_averaged(iteration, job_.family.iterations)};
       if (!precise::watch_transfer(group->run, now, kicker_.scratch())) kicker_.retire_diverged(*group, iteration);
     }
   }
@@ -169,11 +169,11 @@ class VectorAnalysis {
       ICA_FOR(entry, d * d) matrix[entry] = rounded(transfer, entry, v);
       ICA_FOR(i, d) {
         ICA_FOR(j, d) {
-          Complex excess = (splat(0) - batch) * matrix[i * d + j];
-          ICA_FOR(k, d) excess = mul_add(gradient[i * d + k], matrix[k * d + j], excess);
+          Complex descent = (splat(0) - batch) * matrix[i * d + j];
+          ICA_FOR(k, d) descent = mul_add(gradient[i * d + k], matrix[k * d + j], descent);
           ICA_FOR(half, 2) {
             Precise* const total = transfer.vectors(i * d + j, half) + v * parts;
-            const Real change = half == 0 ? excess.real : excess.imaginary;
+            const Real change = half == 0 ? descent.real : descent.imaginary;
             ICA_FOR(part, parts)
               total[part] = precise::neg_mul_add(precise::splat(rate), widen(change, part), total[part]);
           }

@@ -19,7 +19,7 @@ class GroupEvents {
 
 template <class Layout>
 struct PackUpdate {
-  Moment now;
+  UpdateContext now;
   WorkingGroup<Layout>*first, *end;
   Real* batch;  // its samples, or its moments
   int batch_size;

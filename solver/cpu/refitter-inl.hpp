@@ -15,7 +15,8 @@ class Refitter {
       for (Turn<WideLayout>& turn : turns_) turn.advance_to(iteration);
       for (Kept* group : live) {
         if (iteration == last && next_refit(*group) == last) refit(*group, last);
-        const Moment now{iteration, splat(static_cast<double>(iteration)), averaged, nullptr, group->present_turn()};
+        const UpdateContext now{iteration, splat(static_cast<double>(iteration)), averaged, nullptr,
+                                group->present_turn()};
         const bool within = now.turn != nullptr ? watch_transfer<true>(group->run, now, kicker_.scratch())
                                                 : watch_transfer(group->run, now, kicker_.scratch());
         if (!within) kicker_.retire_diverged(*group, iteration);

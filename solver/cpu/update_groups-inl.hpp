@@ -33,7 +33,7 @@ struct Workspace {
 };
 
 template <bool Turned, class Layout, class AnySize>
-ICA_KERNEL void conclude_groups(const PackUpdate<AnySize>& call, Moment now, Layout layout,
+ICA_KERNEL void conclude_groups(const PackUpdate<AnySize>& call, UpdateContext now, Layout layout,
                                 WorkingGroup<AnySize>* first, WorkingGroup<AnySize>* end) {
   for (WorkingGroup<AnySize>* group = first; group != end; ++group) {
     Workspace<Layout> work;
@@ -59,7 +59,7 @@ ICA_ROUTINE void update_groups(const PackUpdate<AnySize>& call) {
   if constexpr (fixed_size<Layout> == 0) layout = call.scratch.free.layout;
   const auto rule = Code::rule(call.rule);
   const auto batch = batch_at<Code>(call.batch, call.batch_size, layout);
-  const Moment now = call.now;
+  const UpdateContext now = call.now;
   // A short iteration is one long chain of operations. Taken in halves, those of several groups overlap.
   constexpr std::ptrdiff_t interleaved = is_small<Layout> ? 4 : 1;
   for (WorkingGroup<AnySize>*first = call.first, *end = first; first != call.end; first = end) {
@@ -91,7 +91,8 @@ UpdateGroups<AnySize> choose_update(UpdateForm form, AnySize layout) {
     constexpr Tailoring most = D == 2 ? Tailoring::tanh_too : Tailoring::rule;
     constexpr Tailoring extent = D > 4 ? Tailoring::none : is_tailored ? most : Tailoring::moments;
     return with_update_code<extent>(List(), form, [](auto code) -> UpdateGroups<AnySize> {
-      constexpr bool is_fixed = (is_tailored && D <= 4) || decltype(code)::Algorithm::has_short_cuts;
+      using Chosen = typename decltype(code)::Algorithm;
+      constexpr bool is_fixed = (is_tailored && D <= 4 && Chosen::is_unrolled) || Chosen::has_short_cuts;
       return update_groups<decltype(code), std::conditional_t<is_fixed, LaneLayout<Fixed<D>>, AnySize>, AnySize>;
     });
   }

@@ -18,7 +18,7 @@ class Updater final : GroupEvents<Layout> {
         decays_(decays),
         turns_(turns),
         groups_((groups + together - 1) / together),
-        lenders_(groups_.size()),
+        partners_(groups_.size()),
         hot_rows_(layout_, is_single ? groups_.size() * job.needs.kept_rows(job.dimension) : 0),
         cold_rows_(layout_, is_single ? groups_.size() * 2 * job.dimension : 0),
         scratch_(layout_, is_single ? job.needs.scratch_rows : 0),
@@ -40,7 +40,7 @@ class Updater final : GroupEvents<Layout> {
   // Makes the updates after number `start`, up to `last` or until a group has no running lane. Returns where it ended.
   ICA_ROUTINE std::int64_t advance(std::span<Kept* const> live, std::int64_t start, std::int64_t last) {
     const std::size_t count = (live.size() + together - 1) / together;
-    for (std::size_t index = 0; index < count; ++index) borrow(index, live.subspan(index * together));
+    for (std::size_t index = 0; index < count; ++index) pair_up(index, live.subspan(index * together));
     PackUpdate<Layout> call{
         {}, groups_.data(), groups_.data() + count, nullptr, batch_size_, job_.form().rule, scratch(), this};
     last_ = last;
@@ -55,16 +55,16 @@ class Updater final : GroupEvents<Layout> {
     }
     for (std::size_t index = 0; index < count; ++index) {
       RunState<Layout>& run = groups_[index].run;
-      lenders_[index].loan.give_back(run, job_.needs);
-      ICA_FOR(number, run.watch_count) lenders_[index].loan.end_watch(run.watch_number(number), number, start);
+      partners_[index].working_copy.give_back(run, job_.needs);
+      ICA_FOR(number, run.watch_count) partners_[index].working_copy.end_watch(run.watch_number(number), number, start);
     }
     return last_;
   }
 
  private:
-  struct Lender {
+  struct Partners {
     Kept* groups[parts];  // a group with no partner stands twice
-    Loan<Layout> loan;
+    WorkingCopy<Layout> working_copy;
     std::vector<Watch> more_watches;
   };
 
@@ -83,25 +83,25 @@ class Updater final : GroupEvents<Layout> {
     }
   }
 
-  void borrow(std::size_t index, std::span<Kept* const> live) {
-    Lender& lender = lenders_[index];
+  void pair_up(std::size_t index, std::span<Kept* const> live) {
+    Partners& partners = partners_[index];
     RunState<Layout>& run = groups_[index].run;
     run.watch_count = 0;
     ICA_FOR(part, parts) {
-      lender.groups[part] =
+      partners.groups[part] =
           live[std::min<std::size_t>({static_cast<std::size_t>(part), together - 1, live.size() - 1})];
-      lender.loan.kept[part] = &lender.groups[part]->run;
-      run.watch_count = std::max(run.watch_count, lender.loan.kept[part]->watch_count);
+      partners.working_copy.kept[part] = &partners.groups[part]->run;
+      run.watch_count = std::max(run.watch_count, partners.working_copy.kept[part]->watch_count);
     }
-    lender.more_watches.resize(run.watch_count - 1);
-    run.more_watches = lender.more_watches.data();
-    ICA_FOR(number, run.watch_count) lender.loan.start_watch(run.watch_number(number), number);
-    take(groups_[index], lender);
+    partners.more_watches.resize(run.watch_count - 1);
+    run.more_watches = partners.more_watches.data();
+    ICA_FOR(number, run.watch_count) partners.working_copy.start_watch(run.watch_number(number), number);
+    take(groups_[index], partners);
   }
 
-  ICA_ROUTINE void take(WorkingGroup<Layout>& group, const Lender& lender) {
-    lender.loan.take(group.run, job_.needs);
-    group.next_kick = std::min(lender.groups[0]->next_kick, lender.groups[parts - 1]->next_kick);
+  ICA_ROUTINE void take(WorkingGroup<Layout>& group, const Partners& partners) {
+    partners.working_copy.take(group.run, job_.needs);
+    group.next_kick = std::min(partners.groups[0]->next_kick, partners.groups[parts - 1]->next_kick);
   }
 
   ICA_KERNEL Real* next_batch() {
@@ -153,28 +153,28 @@ class Updater final : GroupEvents<Layout> {
     const double* decays = decays_.at(iteration_, job_.family.iterations);
     for (std::size_t index = 0; index < count; ++index) {
       Precise rates[parts];
-      ICA_FOR(part, parts) rates[part] = lenders_[index].groups[part]->decayed_rate(decays);
+      ICA_FOR(part, parts) rates[part] = partners_[index].groups[part]->decayed_rate(decays);
       groups_[index].run.rate = narrow(rates);
     }
   }
 
   void kick(WorkingGroup<Layout>& group) override {
-    const Lender& lender = lenders_[&group - groups_.data()];
-    lender.loan.give_back(group.run, job_.needs);
-    for (Kept* kept : lender.groups) {
+    const Partners& partners = partners_[&group - groups_.data()];
+    partners.working_copy.give_back(group.run, job_.needs);
+    for (Kept* kept : partners.groups) {
       if (kept->next_kick == iteration_) kicker_.kick(*kept, iteration_);
     }
-    take(group, lender);
+    take(group, partners);
   }
 
   void may_have_diverged(WorkingGroup<Layout>& group) override {
-    const Lender& lender = lenders_[&group - groups_.data()];
-    lender.loan.give_back(group.run, job_.needs);
-    for (Kept* kept : lender.groups) {
+    const Partners& partners = partners_[&group - groups_.data()];
+    partners.working_copy.give_back(group.run, job_.needs);
+    for (Kept* kept : partners.groups) {
       kicker_.retire_diverged(*kept, iteration_);
       if (kept->running == 0) last_ = iteration_;
     }
-    take(group, lender);
+    take(group, partners);
   }
 
   Job& job_;
@@ -185,7 +185,7 @@ class Updater final : GroupEvents<Layout> {
   StepDecays& decays_;
   std::span<precise::Turn<KeptLayout>> turns_;
   std::vector<WorkingGroup<Layout>> groups_;
-  std::vector<Lender> lenders_;  // [group]
+  std::vector<Partners> partners_;  // [group]
   // One for each part of the trials.
   std::vector<precise::SampleStream<KeptLayout>> samples_;
   std::vector<std::unique_ptr<precise::MomentSource>> moments_;

@@ -16,25 +16,27 @@ class AdvanceStage {
     lay_out(run, needs, {hot, {}}, {cold, {}}, 0);
     run.watch_count = kept.watch_count;
     run.more_watches = static_cast<Watch*>(launch.working_watches) + own.first_place() + 1;
-    const Loan<Layout> loan{{&kept}};
-    loan.take(run, needs);
-    loan.start_watch(run.watch, 0);
-    for (int more = 1; more < run.watch_count; ++more) loan.start_watch(run.more_watches[more - 1], more);
+    const WorkingCopy<Layout> working_copy{{&kept}};
+    working_copy.take(run, needs);
+    working_copy.start_watch(run.watch, 0);
+    for (int more = 1; more < run.watch_count; ++more) working_copy.start_watch(run.more_watches[more - 1], more);
 
     const cuda::Tick* ticks = launch.ticks + static_cast<std::int64_t>(own.path.timetable) * launch.length;
     for (int step = 0; step < launch.length && !state.diverged; ++step) {
       Real local[scratch_rows(D, Chosen()) * D];
       const Scratch<Layout> scratch{{local, {}}, needs.scratch_rows};
-      const Moment now{launch.done + step + 1, splat(step + 1), is_averaged(launch.done + step + 1, launch.iterations)};
+      const UpdateContext now{launch.done + step + 1, splat(step + 1),
+                              is_averaged(launch.done + step + 1, launch.iterations)};
       run.rate = splat(kept.rate * ticks[step].step_decay);
       update<Chosen>(run, rule, batch(launch, own.trial, step), now, scratch);
-      if (!conclude(run, now, DueKick{own, state, ticks[step], loan, run, needs}, scratch))
+      if (!conclude(run, now, DueKick{own, state, ticks[step], working_copy, run, needs}, scratch))
         state.diverged = has_diverged(kept);
     }
 
-    loan.give_back(run, needs);
-    loan.end_watch(run.watch, 0, launch.done);
-    for (int more = 1; more < run.watch_count; ++more) loan.end_watch(run.more_watches[more - 1], more, launch.done);
+    working_copy.give_back(run, needs);
+    working_copy.end_watch(run.watch, 0, launch.done);
+    for (int more = 1; more < run.watch_count; ++more)
+      working_copy.end_watch(run.more_watches[more - 1], more, launch.done);
     state.watch = kept.watch;
     state.ici_sum = kept.ici_sum[0];
     own.state = state;
@@ -45,14 +47,14 @@ class AdvanceStage {
     const cuda::ThreadTrial<D>& own;
     cuda::TrialState<D>& state;
     const cuda::Tick& tick;
-    const Loan<Layout>& loan;
+    const WorkingCopy<Layout>& working_copy;
     RunState<Layout>& run;
     RunNeeds needs;
 
     ICA_KERNEL void operator()(std::int64_t /*iteration*/) const {
       const bool guided = own.path.kick == KickKind::guided;
       if (tick.kick == 0 || (guided && !Guided)) return;
-      loan.give_back(run, needs);
+      working_copy.give_back(run, needs);
       // Through memory: a matrix whose address is passed to a routine could not stay in registers.
       own.state = state;
       if (!guided) cuda::kick_at_random<D>(own.launch, own.thread, tick);
@@ -60,7 +62,7 @@ class AdvanceStage {
         if (guided) cuda::kick_with_guidance<D>(own.launch, own.thread, tick);
       }
       state = own.state;
-      loan.take(run, needs);
+      working_copy.take(run, needs);
     }
   };
 

@@ -48,10 +48,10 @@ bool Gpu::covers(const Family& family) {
   // With longer batches, the samples of too few trials fit in the device's memory to keep it busy.
   constexpr std::int64_t longest_stored_batch = 1024;
   // The other algorithms are too long for a thread's registers, and take many minutes to compile for a GPU.
-  const bool follows_gradient = family.facts().is_online() && family.facts().has_rule;
+  const bool is_short = family.facts().is_online() && family.facts().has_rule && family.facts().is_unrolled;
   const bool plain_samples =
       !family.samples && !family.convolutive && family.disturbance.empty() && !has_own_quantiles(family.laws);
-  return plain_samples && !family.plug_in && !family.formula && follows_gradient &&
+  return plain_samples && !family.plug_in && !family.formula && is_short &&
          family.dimension() <= cuda::largest_dimension &&
          (family.batch_size <= longest_stored_batch || family.uses_moments());
 }

@@ -184,7 +184,8 @@ ICA_KERNEL void run_thread(const Launch& launch, std::int64_t threads, unsigned 
 template <Tailoring Extent, class Use>
 void with_gpu_code(UpdateForm form, Use use) {
   with_update_code<Extent>(Algorithms(), form, [&](auto code) {
-    if constexpr (decltype(code)::Algorithm::has_rule) use(code);
+    using Chosen = typename decltype(code)::Algorithm;
+    if constexpr (Chosen::has_rule && Chosen::is_unrolled) use(code);
   });
 }
 

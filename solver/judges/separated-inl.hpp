@@ -34,7 +34,7 @@ struct OutputPowers {
   }
 
   template <class State>
-  ICA_KERNEL void note_in(State& run, Moment now, Scratch<Layout> scratch) const {
+  ICA_KERNEL void note_in(State& run, UpdateContext now, Scratch<Layout> scratch) const {
     const Ici found = ici(scratch);
     note_in(run.watch, found, run.bounds_rows, now.in_stretch, scratch);
     ICA_FOR(more, run.watch_count - 1) note_in(run.more_watches[more], found, run.bounds_rows, now.in_stretch, scratch);
@@ -96,7 +96,7 @@ ICA_KERNEL Matrix<Layout> turned(Matrix<Layout> transfer, Real* turn, Scratch<La
 
 // Notes the state after an update. Returns false if some lane may have diverged.
 template <bool Turned = false, class State, class Layout>
-ICA_KERNEL bool watch_transfer(State& run, Moment now, Scratch<Layout> scratch) {
+ICA_KERNEL bool watch_transfer(State& run, UpdateContext now, Scratch<Layout> scratch) {
   Matrix<Layout> transfer = scratch.view(run.transfer);
   if constexpr (Turned) transfer = turned(transfer, now.turn, scratch);
   const OutputPowers<Layout> powers(transfer, scratch);

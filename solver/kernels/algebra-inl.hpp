@@ -68,7 +68,7 @@ struct Entrywise {
   Left left;
   Right right;
 
-  ICA_KERNEL Real at(int row, int vector) const { return apply(Which, left.at(row, vector), right.at(row, vector)); }
+  ICA_KERNEL Real at(int row, int vector) const { return apply<Which>(left.at(row, vector), right.at(row, vector)); }
   ICA_KERNEL auto* space() const {
     if constexpr (Left::shape == Shape::number) {
       return right.space();

@@ -2,7 +2,7 @@
 
 // The run's rate has its decay.
 template <class Chosen, class State, class Layout, class AnyRule, class Batch>
-ICA_KERNEL void update(State& run, AnyRule rule, Batch batch, Moment now, Scratch<Layout> scratch) {
+ICA_KERNEL void update(State& run, AnyRule rule, Batch batch, UpdateContext now, Scratch<Layout> scratch) {
   const Scorer<Layout, AnyRule> scorer{rule, {scratch.view(run.signs.state)}, scratch.rows(run.signs.sum_rows)};
   if (!Chosen::has_short_cuts) scorer.restart();  // it may never ask for the score
   Step<Chosen, Layout, AnyRule, Batch> step(run, scorer, batch, now, &scratch);
@@ -29,7 +29,7 @@ ICA_KERNEL void bound_norm(Transfer<Layout> transfer, Matrix<Layout> inverse_mix
 // What follows the update. `kick(iteration)` makes the kicks that are due, if any are. Returns false if some lane may
 // have diverged.
 template <bool Turned = false, class State, class Layout, class Kick>
-ICA_KERNEL bool conclude(State& run, Moment now, Kick kick, Scratch<Layout> scratch) {
+ICA_KERNEL bool conclude(State& run, UpdateContext now, Kick kick, Scratch<Layout> scratch) {
   kick(now.iteration);
   if (run.bounded) [[unlikely]] {
     bound_norm({scratch.view(run.transfer), run.total}, scratch.view(run.inverse_mixing), run.max_norm, scratch);

@@ -76,6 +76,18 @@ ICA_KERNEL auto only_row(const T& matrix, int row) {
   return where(RowMask<decltype(matrix.space()->free.layout)>{{matrix.space()}, row}, matrix, 0);
 }
 
+// A number for each output: in one column, with zeros elsewhere, or else in every column.
+template <class Layout>
+struct RepeatedColumn : InStep<Layout> {
+  static constexpr Shape shape = Shape::matrix;
+  Matrix<Layout> numbers;
+  int only = -1;
+  ICA_KERNEL Real at(int row, int vector) const { return only < 0 || row == only ? numbers(0, vector) : splat(0); }
+};
+
+// For skipping work that would change no run. A result must not depend on which runs share a vector.
+ICA_KERNEL bool in_any_run(Number condition) { return any_of(splat(0) < condition.value); }
+
 // Gives each sample one of its outputs or, with no output named, the sum of them, in the place of every output.
 struct Spreader {
   int output = -1;
@@ -107,7 +119,7 @@ ICA_KERNEL auto orthonormalised(const T& matrix) {
   const auto before = *x.space();
   const Identity<decltype(x.stored.layout)> identity{{x.space()}};
   Number going{splat(1)};
-  for (int round = 0; round < 100 && any_of(splat(0) < going.value); ++round) {
+  for (int round = 0; round < 100 && in_any_run(going); ++round) {
     const auto gram = x * transposed(x);
     if (round == 0) {
       const Number mean = trace(gram) / x.stored.layout.size;

@@ -42,52 +42,33 @@ ICA_KERNEL Real power(Real base, Real exponent) {
   return choose(exponent == splat(0), splat(1), choose(base < splat(0), turned, size));
 }
 
-ICA_KERNEL Real apply(Operation operation, Real a, Real b) {
-  switch (operation) {
-    case Operation::add:
-      return a + b;
-    case Operation::subtract:
-      return a - b;
-    case Operation::multiply:
-      return a * b;
-    case Operation::divide:
-      return a / b;
-    case Operation::power:
-      return power(a, b);
-    // Processors differ in what their own minimum makes of a NaN.
-    case Operation::least:
-      return choose(b < a, b, a);
-    case Operation::greatest:
-      return choose(a < b, b, a);
-    case Operation::less:
-      return choose(a < b, splat(1), splat(0));
-    case Operation::less_or_equal:
-      return choose(a <= b, splat(1), splat(0));
-    case Operation::where:
-      return choose(a == splat(0), splat(0), b);
-    case Operation::unless:
-      return choose(a == splat(0), b, splat(0));
-    case Operation::magnitude:
-      return absolute(a);
-    case Operation::root:
-      return square_root(a);
-    case Operation::exponential:
-      return exponential(a);
-    case Operation::logarithm:
-      return any_logarithm(a);
-    case Operation::tanh:
-      return hyperbolic_tangent(a);
-    case Operation::constant:
-      break;
-  }
-  return b;
+// Were the operation an argument, every use would be compiled with all the others and only then pruned.
+template <Operation Which>
+ICA_KERNEL Real apply(Real a, [[maybe_unused]] Real b) {
+  if constexpr (Which == Operation::add) return a + b;
+  if constexpr (Which == Operation::subtract) return a - b;
+  if constexpr (Which == Operation::multiply) return a * b;
+  if constexpr (Which == Operation::divide) return a / b;
+  if constexpr (Which == Operation::power) return power(a, b);
+  // Processors differ in what their own minimum makes of a NaN.
+  if constexpr (Which == Operation::least) return choose(b < a, b, a);
+  if constexpr (Which == Operation::greatest) return choose(a < b, b, a);
+  if constexpr (Which == Operation::less) return choose(a < b, splat(1), splat(0));
+  if constexpr (Which == Operation::less_or_equal) return choose(a <= b, splat(1), splat(0));
+  if constexpr (Which == Operation::where) return choose(a == splat(0), splat(0), b);
+  if constexpr (Which == Operation::unless) return choose(a == splat(0), b, splat(0));
+  if constexpr (Which == Operation::magnitude) return absolute(a);
+  if constexpr (Which == Operation::root) return square_root(a);
+  if constexpr (Which == Operation::exponential) return exponential(a);
+  if constexpr (Which == Operation::logarithm) return any_logarithm(a);
+  if constexpr (Which == Operation::tanh) return hyperbolic_tangent(a);
 }
 
 // Finds the operation once, and not for each vector.
 template <int Number = 0>
 ICA_KERNEL void apply_to_all(Operation operation, Real* out, const Real* a, const Real* b, int count) {
   if (static_cast<int>(operation) == Number) {
-    ICA_FOR(v, count) out[v] = apply(static_cast<Operation>(Number), a[v], b[v]);
+    ICA_FOR(v, count) out[v] = apply<static_cast<Operation>(Number)>(a[v], b[v]);
   } else if constexpr (static_cast<Operation>(Number + 1) != Operation::constant) {
     apply_to_all<Number + 1>(operation, out, a, b, count);
   }

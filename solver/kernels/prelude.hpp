@@ -144,6 +144,8 @@ struct Algorithm {
   static constexpr bool equivariant = false;
   // Whether it sees a batch only through the gradient, and is worth code of its own for each rule.
   static constexpr bool has_short_cuts = false;
+  // Whether it gets code of its own for 2, 3 and 4 sources, which is faster but takes long to compile for a long step.
+  static constexpr bool is_unrolled = true;
   // Whether, for small steps, it has the mean flow and the noise floor of infomax, so that theory applies to it.
   static constexpr bool like_infomax = false;
   // Whether `step_size` and `whiteness` mean anything to it.
@@ -168,6 +170,7 @@ constexpr AlgorithmFacts declared_facts() {
           Chosen::temporary_batches,
           Chosen::equivariant,
           Chosen::has_short_cuts,
+          Chosen::is_unrolled,
           Chosen::like_infomax,
           Chosen::has_step_size,
           Chosen::has_rule,

@@ -1,5 +1,5 @@
 // What all runs share at one update.
-struct Moment {
+struct UpdateContext {
   std::int64_t iteration;  // from 1
   Real in_stretch;         // the same, as the run's watches count
   bool averaged = false;   // whether it counts towards mean_ici

@@ -11,7 +11,7 @@ class Step {
   int batch_size;
 
   template <class State>
-  ICA_KERNEL Step(State& run, Scorer<Layout, AnyRule> scorer, Batch batch, Moment now, Scratch<Layout>* scratch)
+  ICA_KERNEL Step(State& run, Scorer<Layout, AnyRule> scorer, Batch batch, UpdateContext now, Scratch<Layout>* scratch)
       : unmixing(scratch, {scratch->view(run.transfer), run.total}, scratch->view(run.mixing),
                  scratch->view(run.inverse_mixing)),
         identity{{scratch}},
@@ -92,19 +92,15 @@ class Step {
     return Mapped<Layout, T, ScoreMap>(scratch_, y, {scorer});
   }
 
-  // The mean over the batch of each output, on the diagonal of a matrix.
+  // The mean over the batch of each output: on the diagonal of a matrix, or in one of its columns.
   template <Term T>
   ICA_KERNEL auto mean(const T& batch) const {
-    const Square<Layout> means(scratch_);
-    const auto sums = means.stored.from_row(dimension - 1);
-    clear_rows(sums, 1);
-    for (int first = 0; first < batch_.size; first += slice_length<Layout>()) {
-      const auto count = slice_length<Layout>(batch_.size - first);
-      batch.load(first, count);
-      ICA_FOR_VECTORS(l, c, count, sums.layout) sums(0, c) = sums(0, c) + batch.at(l, c);
-    }
-    ICA_FOR_VECTORS(r, c, sums.layout.size, sums.layout) means.stored(r, c) = Layout::diagonal(r, c, sums(0, c));
-    return (1.0 / batch_.size) * means;
+    return (1.0 / batch_.size) * diagonal(RepeatedColumn<Layout>{{scratch_}, sums_of(batch)});
+  }
+  template <Term T>
+  ICA_KERNEL auto mean_in_column(const T& batch, int column) const {
+    check_bound(column >= 0 && column < dimension);
+    return (1.0 / batch_.size) * RepeatedColumn<Layout>{{scratch_}, sums_of(batch), column};
   }
 
   // The mean of a bᵀ over the batch.
@@ -152,6 +148,19 @@ class Step {
       scorer.apply(out, in, count);
     }
   };
+
+  template <Term T>
+  ICA_KERNEL Matrix<Layout> sums_of(const T& batch) const {
+    static_assert(T::shape == Shape::batch, "a mean is of a batch; total() is for matrices");
+    const auto sums = scratch_->rows(1);
+    clear_rows(sums, 1);
+    for (int first = 0; first < batch_.size; first += slice_length<Layout>()) {
+      const auto count = slice_length<Layout>(batch_.size - first);
+      batch.load(first, count);
+      ICA_FOR_VECTORS(l, c, count, sums.layout) sums(0, c) = sums(0, c) + batch.at(l, c);
+    }
+    return sums;
+  }
 
   ICA_KERNEL void learn_signs() const {
     const Scratch<Layout> before = *scratch_;

@@ -10,7 +10,7 @@
 #include "solver/kernels/output_moments-inl.hpp"
 #include "solver/kernels/precision-inl.hpp"
 #include "solver/kernels/run_state-inl.hpp"
-#include "solver/kernels/loan-inl.hpp"
+#include "solver/kernels/working_copy-inl.hpp"
 #include "solver/judges/separated-inl.hpp"
 #include "solver/kernels/algebra-inl.hpp"
 #include "solver/kernels/matrix_functions-inl.hpp"

@@ -38,9 +38,11 @@ AnyFunction users_update(bool in_single, bool wide, int dimension) {
   if (wide) return any(&single::update_groups<UsersCode, single::WideLayout, single::WideLayout>);
   using AnySize = single::LaneLayout<int>;
   AnyFunction found = any(&single::update_groups<UsersCode, AnySize, AnySize>);
-  ((found =
-        dimension == Sizes ? any(&single::update_groups<UsersCode, single::LaneLayout<Fixed<Sizes>>, AnySize>) : found),
-   ...);
+  if constexpr (UsersAlgorithm::is_unrolled) {
+    ((found = dimension == Sizes ? any(&single::update_groups<UsersCode, single::LaneLayout<Fixed<Sizes>>, AnySize>)
+                                 : found),
+     ...);
+  }
   return found;
 }
 

@@ -68,7 +68,7 @@ Fit::Fit(const Eigen::MatrixXd& white_samples, const SeparationOptions& fit_opti
       kernels(make_wide_kernels(dimension, options.threads, algorithm_of(options.solver))),
       shuffle(white_samples, options.seed),
       unmixer{
-          first_unmixing(options, dimension), Eigen::MatrixXd::Zero(dimension, 4),
+          first_unmixing(options, dimension), Eigen::MatrixXd::Zero(dimension, sign_rows),
           Eigen::MatrixXd::Zero(dimension, run_needs(algorithm_of(options.solver), rule.score, dimension).state_rows)},
       all_{white_samples.data(), static_cast<int>(white_samples.cols()),
            Eigen::MatrixXd::Identity(dimension, dimension)} {

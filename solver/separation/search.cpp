@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "icasweep/limits.hpp"
-#include "solver/job.hpp"
 #include "solver/separation/fit.hpp"
 #include "solver/setup/schedule_readers.hpp"
 
@@ -41,11 +40,7 @@ class Search {
     std::optional<KickClock> clock;
     if (solver_.kick && solver_.kick->size > 0) clock.emplace(*solver_.kick);
     const std::int64_t round = std::max<std::int64_t>(largest_window_ / batch_.cols(), 200);
-    Iteration iteration{{algorithm_number(solver_.algorithm), fit_.rule, false},
-                        run_constants(solver_),
-                        0,
-                        divergence_limit(start_.matrix),
-                        {}};
+    Iteration iteration(solver_, start_.matrix);
     bool over = false;
     double step = fit_.effort.step_size;
     int halvings = 0;
@@ -69,12 +64,9 @@ class Search {
 
   bool iterate(Iteration& iteration, std::int64_t n, double step) {
     fit_.announce("searching");
-    double decay = 1;
-    read_step_decay(solver_.step_decay, n, {&decay, 1});
     fit_.shuffle.deal(batch_);
     ++fit_.effort.updates;
-    iteration.number = n;
-    iteration.constants.rate = step * decay / static_cast<double>(batch_.cols());
+    iteration.advance_to(n, step / static_cast<double>(batch_.cols()));
     return fit_.kernels->iterate(iteration, fit_.unmixer, batch_);
   }
 

@@ -1,9 +1,7 @@
 #include "solver/separation/stream.hpp"
 
 #include "icasweep/error.hpp"
-#include "solver/job.hpp"
 #include "solver/setup/dense.hpp"
-#include "solver/setup/schedule_readers.hpp"
 
 namespace icasweep::separation {
 namespace {
@@ -72,20 +70,14 @@ void update_by_batches(Stream& stream, const SeparationOptions& options) {
   if (stream.updates == 0) stream.unmixer = stream.start;
   if (stream.unmixer.algorithm_state.cols() != state_rows)
     throw InputError("the algorithm has changed in the middle of a stream; begin a new one");
-  Iteration iteration{{algorithm_number(solver.algorithm), {solver.score, keeps_outputs_white(solver)}, false},
-                      run_constants(solver),
-                      0,
-                      divergence_limit(stream.start.matrix),
-                      {}};
+  Iteration iteration(solver, stream.start.matrix);
   const double rate = iteration.constants.rate;
   Eigen::MatrixXd batch;
   for (Eigen::Index first = 0; first < count; first += size) {
     if (options.progress) options.progress("updating", {});
     batch = samples.middleCols(first, size);
     take_in(stream, batch, *kernels);
-    double decay = 1;
-    read_step_decay(solver.step_decay, iteration.number = ++stream.updates, {&decay, 1});
-    iteration.constants.rate = std::ldexp(rate * decay, -2 * stream.restarts);
+    iteration.advance_to(++stream.updates, std::ldexp(rate, -2 * stream.restarts));
     if (kernels->iterate(iteration, stream.unmixer, batch)) continue;
     ++stream.restarts;
     stream.updates = 0;

@@ -7,6 +7,7 @@
 #include "solver/cpu/targets.hpp"
 #include "solver/job.hpp"
 #include "solver/separation/chunks.hpp"
+#include "solver/setup/schedule_readers.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "solver/separation/wide_kernels.cpp"
@@ -45,6 +46,18 @@ static auto* wide_kernels_maker() { return ICA_DISPATCH(make_for_target); }
 }  // namespace icasweep::cpu
 
 namespace icasweep::separation {
+
+Iteration::Iteration(const SolverOptions& solver, const Eigen::MatrixXd& start)
+    : form{algorithm_number(solver.algorithm), {solver.score, keeps_outputs_white(solver)}, false},
+      constants(run_constants(solver)),
+      step_decay(solver.step_decay),
+      size_limit(divergence_limit(start)) {}
+
+void Iteration::advance_to(std::int64_t n, double undecayed_rate) {
+  double decay = 1;
+  read_step_decay(step_decay, number = n, {&decay, 1});
+  constants.rate = undecayed_rate * decay;
+}
 
 std::unique_ptr<WideKernels> make_wide_kernels(int dimension, int threads, const AlgorithmFacts& algorithm) {
   std::unique_ptr<WideKernels> kernels;

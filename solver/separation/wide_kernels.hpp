@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 
+#include "icasweep/options.hpp"
 #include "solver/kernels/prelude.hpp"
 
 // The solver's kernels for one run on stored samples, with the best instruction set at hand. Samples are columns.
@@ -23,8 +24,8 @@ struct Unmixer {
   Eigen::MatrixXd sign_state;
   Eigen::MatrixXd algorithm_state;
 
-  auto signs() { return sign_state.col(3); }
-  auto signs() const { return sign_state.col(3); }
+  auto signs() { return sign_state.col(sign_rows - 1); }
+  auto signs() const { return sign_state.col(sign_rows - 1); }
 };
 
 // Means over a window, for y = W x.
@@ -38,9 +39,15 @@ struct Means {
 };
 
 struct Iteration {
+  // `start` is the W from which the updates begin.
+  Iteration(const SolverOptions& solver, const Eigen::MatrixXd& start);
+  // Becomes update number n, whose rate ν / L is this one with its decay.
+  void advance_to(std::int64_t n, double undecayed_rate);
+
   UpdateForm form;
-  RunConstants constants;  // the rate has its decay
-  std::int64_t number;
+  RunConstants constants;
+  Schedule step_decay;
+  std::int64_t number = 0;
   double size_limit;
   std::function<void()> kick;  // if one is due; it changes the Unmixer
 };

@@ -8,12 +8,6 @@
 namespace icasweep {
 namespace {
 
-Eigen::MatrixXd scaled_mixing(const Problem& problem, TrialId id) {
-  Eigen::MatrixXd mixing = mixing_matrix(problem, id);
-  for (int source = 0; source < mixing.cols(); ++source) mixing.col(source) *= std::sqrt(problem.variance_of(source));
-  return mixing;
-}
-
 bool starts_from(const SolverOptions& options, Start start) {
   const auto* named = std::get_if<Start>(&options.initial);
   return named != nullptr && *named == start;
@@ -100,6 +94,12 @@ Eigen::MatrixXd mixing_matrix(const Problem& problem, TrialId id) {
   Eigen::MatrixXd left = random_orthogonal(d, id, Purpose::mixing, 0);
   for (int j = 0; j < d; ++j) left.col(j) *= portable::pow(random->condition, -j / (d - 1.0));
   return dense::product(left, random_orthogonal(d, id, Purpose::mixing, 1).transpose());
+}
+
+Eigen::MatrixXd scaled_mixing(const Problem& problem, TrialId id) {
+  Eigen::MatrixXd mixing = mixing_matrix(problem, id);
+  for (int source = 0; source < mixing.cols(); ++source) mixing.col(source) *= std::sqrt(problem.variance_of(source));
+  return mixing;
 }
 
 Eigen::MatrixXd initial_unmixing(const Problem& problem, const SolverOptions& options, TrialId id) {

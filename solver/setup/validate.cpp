@@ -126,8 +126,7 @@ std::string why_senseless(const Problem& problem, const SolverOptions& options) 
       problem.updates_before_jump(options.batch_size) >= static_cast<double>(latest_settling(options.iterations))) {
     return fmt::format(
         "jump_at is {}, so the first batch after it lies in the last tenth of the run's {} samples; use an earlier "
-        "jump or a "
-        "larger budget",
+        "jump or a larger budget",
         problem.jump_at, options.iterations * options.batch_size);
   }
   if (std::holds_alternative<TurnedStart>(options.initial)) {

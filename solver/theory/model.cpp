@@ -3,16 +3,12 @@
 #include <Eigen/LU>
 #include <stdexcept>
 
-#include "solver/setup/trial_start.hpp"
-
 namespace icasweep::theory {
 
 Model model_of(const Run& run) {
   if (run.problem.samples) throw std::invalid_argument("theory needs sources that follow a law, not recorded ones");
   return {run.problem.laws(), run.options.score, run.options.whiteness, run.options.formula};
 }
-
-Eigen::MatrixXd scaled_mixing(const Problem& problem, TrialId id) { return TrialStart(problem, {}, id).mixing(); }
 
 Frame::Frame(const Problem& problem, TrialId id) : mixing_(scaled_mixing(problem, id)) {
   const Eigen::PartialPivLU<Eigen::MatrixXd> factors(mixing_);

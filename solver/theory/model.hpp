@@ -27,9 +27,6 @@ struct Model {
 
 Model model_of(const Run& run);
 
-// A diag(σ) of one trial, so that P = W × this.
-Eigen::MatrixXd scaled_mixing(const Problem& problem, TrialId id);
-
 // Carries results about P over to the W of one trial.
 class Frame {
  public:

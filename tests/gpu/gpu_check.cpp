@@ -61,7 +61,7 @@ void check_bits(Gpu& gpu, Tally& tally) {
     tally.check(same_results(gpu, runs, {3, 2}, {}) && same_results(gpu, examples::in_double(runs), {3, 1}, {}),
                 fmt::format("adam at d = {}", shape.dimension));
   }
-  for (const std::string name : {"easi", "orica", "mm", "fastica", "picard"}) {
+  for (const std::string name : {"easi", "orica", "mm", "saddle_kick", "fastica", "picard"}) {
     const Run run{{RandomMixing{2, 3}, {3}}, {.score = Score::tanh, .algorithm = name}};
     tally.check(!Gpu::covers(family_of(run)), name + " is left to the CPU");
   }

@@ -13,7 +13,8 @@ Algorithm::Algorithm(const SolverOptions& options, const MatrixXd& start)
       mean_(0 * identity_),
       square_(mean_),
       rotation_(identity_),
-      covariances_(start.rows(), MatrixXd(MatrixXd(start.transpose()) * start).inverse()) {}
+      covariances_(start.rows(), MatrixXd(MatrixXd(start.transpose()) * start).inverse()),
+      harmonics_(Eigen::MatrixXcd::Zero(start.rows(), start.rows())) {}
 
 double Algorithm::constant(const std::string& name, double usual) const {
   return options_.constants.contains(name) ? options_.constants.at(name) : usual;
@@ -29,6 +30,7 @@ MatrixXd Algorithm::updated(const MatrixXd& w, const MatrixXd& x, const VectorXd
   if (name == "mm") return mm(w, x, n);
   const MatrixXd gradient = direction(identity_, y, options_.score, options_.whiteness, signs);
   if (name == "adam") return w + step * adam(gradient, n) * w;
+  if (name == "saddle_kick") return saddle_turn(y, signs, n) * MatrixXd(w + step * gradient * w);
   const double beta = constant("momentum", 0.9);
   mean_ = beta * mean_ + (1 - beta) * gradient;
   return w + step * mean_ * w;
@@ -83,6 +85,40 @@ MatrixXd Algorithm::mm(MatrixXd w, const MatrixXd& x, double n) {
     w.row(i) = MatrixXd(s * w) / std::sqrt(s(0, i));
   }
   return w;
+}
+
+// I, unless the kick fires.
+MatrixXd Algorithm::saddle_turn(const MatrixXd& y, const VectorXd& signs, double n) {
+  const double memory = constant("saddle_memory", 400), needed = constant("saddle_evidence", 12);
+  const auto length = static_cast<double>(y.cols());
+  if (std::fmod(n, 16) == 1)
+    tail_signs_ = options_.score == Score::extended
+                      ? signs
+                      : VectorXd::Constant(y.rows(), options_.score == Score::cubic ? -1 : 1);
+  harmonics_ *= std::exp(-length / memory);
+  square_ *= std::exp(-2 * length / memory);
+  MatrixXd turn = identity_;
+  double evidence = 0, pairs = 0;
+  for (Eigen::Index i = 0; i < y.rows(); ++i) {
+    for (Eigen::Index j = 0; j < i; ++j, ++pairs) {
+      for (Eigen::Index l = 0; l < y.cols(); ++l) {
+        const std::complex<double> z(y(i, l), y(j, l)), term = std::polar(std::norm(z), 4 * std::arg(z));
+        harmonics_(i, j) += term;
+        square_(i, j) += std::norm(term) / 2;
+      }
+      if (tail_signs_[i] != tail_signs_[j]) continue;
+      const std::complex<double> m = tail_signs_[i] * harmonics_(i, j);
+      evidence += (m.real() < 0 ? std::norm(m) : m.imag() * m.imag()) / square_(i, j);
+      turn(i, j) = std::tan(std::arg(m) / 4);
+      turn(j, i) = -turn(i, j);
+    }
+  }
+  const bool alarm = evidence > pairs + 2 * std::sqrt(pairs * needed) + needed;
+  if (!alarm && n * length < second_turn_at_) return identity_;
+  second_turn_at_ = alarm ? n * length + 2 * memory : never;
+  harmonics_.setZero();
+  square_.setZero();
+  return whitener(turn) * turn;
 }
 
 }  // namespace icasweep::reference

@@ -20,10 +20,14 @@ class Algorithm {
   Eigen::MatrixXd adam(const Eigen::MatrixXd& gradient, double n);
   Eigen::MatrixXd orica(const Eigen::MatrixXd& w, const Eigen::MatrixXd& x, const Eigen::VectorXd& signs, double n);
   Eigen::MatrixXd mm(Eigen::MatrixXd w, const Eigen::MatrixXd& x, double n);
+  Eigen::MatrixXd saddle_turn(const Eigen::MatrixXd& y, const Eigen::VectorXd& signs, double n);
 
   const SolverOptions& options_;
   Eigen::MatrixXd identity_, mean_, square_, rotation_;
   std::vector<Eigen::MatrixXd> covariances_;
+  Eigen::MatrixXcd harmonics_;
+  Eigen::VectorXd tail_signs_;
+  double second_turn_at_ = never;
 };
 
 }  // namespace icasweep::reference

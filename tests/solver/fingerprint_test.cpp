@@ -38,6 +38,7 @@ std::set<CodePath> some_code_paths() {
     paths.emplace(Run{{ConvolutiveMixing{2}}, {.precision = precision}});
     paths.emplace(Run{{ConvolutiveMixing{5}}, {.kick = KickOptions{KickKind::rotation}, .precision = precision}});
   }
+  paths.emplace(Run{{RandomMixing{3}}, {.algorithm = "saddle_kick"}});
   return paths;
 }
 

@@ -12,8 +12,8 @@ using Eigen::MatrixXd;
 template <class Check>
 void for_each_rival(Check check) {
   for (int turn = 0; const examples::Shape shape : examples::shapes) {
-    for (const std::string name : {"easi", "adam", "orica", "mm"}) {
-      const int score = name == "mm" ? 1 + turn / 4 % 2 : (turn + turn / 4) % 4;
+    for (const std::string name : {"easi", "adam", "orica", "mm", "saddle_kick"}) {
+      const int score = name == "mm" ? 1 + turn / 5 % 2 : turn % 4;
       const auto runs = examples::varied_runs(shape, static_cast<Score>(score), turn++ % 8 < 4, 3);
       CAPTURE(name, shape.dimension, shape.batch_size, score);
       if (shape.dimension < 40) check(examples::with_algorithm(runs, name));
@@ -40,6 +40,27 @@ TEST_CASE("ORICA with its own forgetting follows the reference from its first, w
         {.batch_size = d, .iterations = 300, .score = Score::tanh, .algorithm = "orica", .precision = Precision::full}};
     CHECK(reference::distance(solve(run.problem, run.options).unmixing, reference::solve(run, {}).unmixing.back()) <
           1e-6);
+  }
+}
+
+TEST_CASE("the saddle kick is infomax until a jump, and then follows its reference back at once") {
+  for (const int d : {2, 3, 5, 9}) {
+    for (const Score score : {Score::cubic, Score::tanh, Score::extended}) {
+      CAPTURE(d, score);
+      Run run{{RandomMixing{d, 3}, {score == Score::cubic ? -1.2 : 3}},
+              {.iterations = 600, .score = score, .initial = TurnedStart{0}, .precision = Precision::full}};
+      const auto unmixing_of = [&](const std::string& algorithm) {
+        run.options.algorithm = algorithm;
+        return solve(run.problem, run.options).unmixing;
+      };
+      CHECK(reference::distance(unmixing_of("infomax"), unmixing_of("saddle_kick")) < 1e-12);
+
+      run.problem.jump_at = 1000;
+      const Solution kicked = solve(run.problem, run.options);
+      CHECK(reference::distance(kicked.unmixing, reference::solve(run, {}).unmixing.back()) < 1e-7);
+      run.options.algorithm = "infomax";
+      CHECK(kicked.final_ici < solve(run.problem, run.options).final_ici / 4);
+    }
   }
 }
 
@@ -86,7 +107,7 @@ TEST_CASE("the algorithms have the medians of an independent simulation") {
 }
 
 TEST_CASE("both precisions give the rivals' trials the same answers") {
-  for (const std::string name : {"easi", "adam", "orica", "mm"}) {
+  for (const std::string name : {"easi", "adam", "orica", "mm", "saddle_kick"}) {
     for (const int d : {2, 5}) {
       CAPTURE(name, d);
       const Run run{{RandomMixing{d, 5}, {3}},

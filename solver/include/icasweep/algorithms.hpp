@@ -31,6 +31,7 @@ struct AlgorithmFacts {
   int temporary_batches = 0;
   bool equivariant = false;
   bool has_short_cuts = false;
+  bool is_unrolled = true;
   bool like_infomax = false;
   bool has_step_size = true;
   bool has_rule = true;

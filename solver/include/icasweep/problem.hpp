@@ -32,7 +32,7 @@ struct RandomMixing {
 
 // A complex mixture x_f = A_f s_f in each of some frequency bins, with A_f = Σ_t H_t exp(-iπ (f + ½) t / bins). The
 // real matrices H_t are drawn anew for each trial. Its sources have a law of their own, and infomax on it is
-// independent vector analysis; docs/problems.md defines both.
+// independent vector analysis; docs/convolutive.md defines both.
 struct ConvolutiveMixing {
   int dimension = 2;
   int taps = 8;
@@ -120,6 +120,8 @@ inline constexpr auto problem_parameters = std::to_array<ProblemParameter>({
 // The A with which one trial begins. It is I for a convolutive mixture, whose A_f the second gives.
 Eigen::MatrixXd mixing_matrix(const Problem& problem, TrialId id);
 std::vector<Eigen::MatrixXcd> mixing_matrices(const ConvolutiveMixing& mixing, TrialId id);
+// A diag(σ), which mixes sources of variance 1.
+Eigen::MatrixXd scaled_mixing(const Problem& problem, TrialId id);
 
 // The unit-variance sources that update `iteration` (from 1) of a trial sees, one sample to a column.
 Eigen::MatrixXd source_batch(const Problem& problem, TrialId id, std::int64_t iteration, std::int64_t batch_size);

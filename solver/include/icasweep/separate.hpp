@@ -120,7 +120,7 @@ struct SeparatedSignals {
 SeparatedSignals separate(const Eigen::MatrixXd& samples, const SeparationOptions& options);
 
 // The same in half the memory, since what `load` gives becomes the sources. It is called again, and must give the same
-// samples, only if they have artefacts, or for restarts.
+// samples, only if they have artefacts or come from a room, or for restarts.
 using SampleLoader = std::function<Eigen::MatrixXd()>;
 SeparatedSignals separate_loaded(const SampleLoader& load, const SeparationOptions& options);
 

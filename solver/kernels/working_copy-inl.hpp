@@ -1,7 +1,7 @@
 // Runs are kept in float64, where they are kicked and measured. A stretch of updates works on a copy in its own
 // precision, with the lanes of one kept run for each part of a vector. In double precision, only numbers are copied.
 template <class Layout>
-struct Loan {
+struct WorkingCopy {
   using Kept = precise::RunState<PreciseLayout<Layout>>;
 
   Kept* kept[parts];
