@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(icasweep VERSION 0.1.0 DESCRIPTION "Parameter sweeps of randomly perturbed infomax" LANGUAGES C CXX)
 
 option(ICASWEEP_TESTS "Build the tests" OFF)

@@ -4,9 +4,9 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - c-compiler
-  - cxx-compiler
-  - cmake >=3.22
+  - gcc >=16
+  - gxx >=16
+  - cmake >=4.4
   - make
   - ninja
   - cli11

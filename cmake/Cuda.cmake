@@ -19,11 +19,17 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   # A100 and H100; the driver compiles for later cards when they first run.
   set(CMAKE_CUDA_ARCHITECTURES 80-real 90)
 endif()
+# nvcc knows neither GCC 16 nor C++23. So its one file gets an older compiler, and the kernels keep to C++20.
+find_program(CMAKE_CUDA_HOST_COMPILER NAMES $ENV{CUDAHOSTCXX} g++-12 g++-13 g++-14 g++-15)
+if(NOT CMAKE_CUDA_HOST_COMPILER)
+  message(STATUS "No CUDA back end: nvcc needs one of g++-12 to g++-15 on PATH, or named in CUDAHOSTCXX")
+  return()
+endif()
 enable_language(CUDA)
+# Otherwise programs would be linked with that compiler's standard library.
+list(FILTER CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES INCLUDE REGEX "cuda|targets")
 set(CMAKE_CUDA_STANDARD 20)
 set(CMAKE_CUDA_EXTENSIONS OFF)
-# CMake knows this flag only from 3.25.2 on, and Debian 12 has 3.25.1.
-set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
 set(ICASWEEP_HAS_CUDA ON)
 # As on the CPU, the compiler may not fuse operations by itself.
 set(ICASWEEP_CUDA_FLAGS --fmad=false --expt-relaxed-constexpr)

@@ -20,7 +20,7 @@ target_include_directories(icasweep_solver PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 # Only its headers are used.
 target_include_directories(icasweep_solver SYSTEM PRIVATE $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>)
-target_compile_features(icasweep_solver PUBLIC cxx_std_20)
+target_compile_features(icasweep_solver PUBLIC cxx_std_23)
 # Eigen's allocator depends on -march unless this is fixed, and matrices cross the library's boundary.
 target_compile_definitions(icasweep_solver PUBLIC EIGEN_MAX_ALIGN_BYTES=64)
 target_link_libraries(icasweep_solver PUBLIC Eigen3::Eigen

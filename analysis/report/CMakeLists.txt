@@ -1,5 +1,8 @@
 target_sources(icasweep_analysis PRIVATE
-  cell_traces.cpp page.cpp separation_report.cpp sweep_report.cpp)
+  page.cpp
+  separation/separation_report.cpp separation/spectrum.cpp separation/waveform.cpp
+  sweep/measure_effects.cpp sweep/pair_tables.cpp sweep/pairs.cpp sweep/run_measures.cpp sweep/run_traces.cpp
+  sweep/sweep_report.cpp)
 
 # Debian and conda-forge both package D3 5, as one folder for each module. These are in the order of their needs.
 find_path(ICASWEEP_D3_DIR d3-scale/dist/d3-scale.min.js
@@ -18,14 +21,14 @@ include(Embed)
 icasweep_embed_text(icasweep_analysis page_template web/page.html)
 icasweep_embed_text(icasweep_analysis page_style web/page.css)
 icasweep_embed_text(icasweep_analysis d3_script ${d3})
-icasweep_embed_text(icasweep_analysis page_script web/page.js web/plot.js)
-icasweep_embed_text(icasweep_analysis separation_script web/separation.js)
-icasweep_embed_text(icasweep_analysis sweep_script
-  web/sweep/grid.js
-  web/sweep/overview.js
-  web/sweep/settling.js
-  web/sweep/held_out.js
-  web/sweep/heat_maps.js
-  web/sweep/effects.js
-  web/sweep/paths.js
-  web/sweep/main.js)
+
+# A page's scripts share one scope, and each uses only those before it while it loads.
+function(icasweep_embed_scripts name folder)
+  list(TRANSFORM ARGN REPLACE ".+" "${folder}/\\0.js" OUTPUT_VARIABLE files)
+  icasweep_embed_text(icasweep_analysis ${name} ${files})
+endfunction()
+icasweep_embed_scripts(page_script web format labels page view figure axis plot)
+icasweep_embed_scripts(separation_script web/separation signals time_window profiles sources fit main)
+icasweep_embed_scripts(sweep_script web/sweep
+  grid pairs measures map findings ranking scene pair_table settling held_out heat_maps effects paths provenance
+  choices main)

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 
-#include "analysis/statistics/sweep_summary.hpp"
 #include "analysis/summary/summary.hpp"
 #include "analysis/sweep_json.hpp"
 
@@ -11,16 +10,13 @@ namespace icasweep {
 
 // Both have the page's `title`.
 Json sweep_report(const std::filesystem::path& file, SummaryOptions options);
-Json separation_report(const std::filesystem::path& file);
+Json separation_report(const std::filesystem::path& file, const SummaryOptions& options);
 
-// The curves of as many cells as fit in `room` bytes and about two seconds, from the front of the list. Cells share
-// their baseline's runs and their theory, so equal parts are stored once:
-//
-//   {"checkpoints": [...], "parts": [...],
-//    "cells": {place: {"solvers": [part, part], "theory": [part or null for each trial that has a path]}}}
-Json traces_json(const ResultsReader& results, const CellList& cells, std::size_t room);
+// Numbers are shortened so that they take little room. Infinity and NaN stay, and become null in the page.
 
-// Rounded so that it takes little room in a page. Infinity and NaN stay, and become null there.
-double to_digits(double number, int significant_digits);
+// For a number that is only drawn.
+Json drawn(double number, int significant_digits = 3);
+// For one that the page prints, to three digits or as a whole number: it then reads as if it had been rounded once.
+Json printed(double number);
 
 }  // namespace icasweep

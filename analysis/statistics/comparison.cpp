@@ -185,7 +185,7 @@ void judge_together(const std::vector<Comparison*>& comparisons, double looks) {
   }
   sooner = holm_adjusted(sooner);
   surviving = holm_adjusted(surviving);
-  for (std::size_t test = 0; Comparison * pairs : comparisons) {
+  for (std::size_t test = 0; Comparison* pairs : comparisons) {
     if (pairs->trials == 0) continue;
     pairs->adjusted_p_value = sooner[test];
     pairs->diverges_more = surviving[test++] <= error_rate && pairs->surviving.losses > pairs->surviving.wins &&

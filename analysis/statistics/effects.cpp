@@ -14,24 +14,6 @@ namespace {
 constexpr std::size_t most_levels = 12;
 constexpr std::size_t range_count = 8;
 
-struct Observation {
-  Place place;
-  double outcome;
-};
-
-std::vector<Observation> observe(const CellList& cells, Outcome outcome) {
-  std::vector<Observation> observations;
-  // Ratios of unlike measures have no common variance.
-  if (outcome == Outcome::speed_up && criteria_of(cells).size() > 1) return observations;
-  for (const CellSummary* cell : cells) {
-    const double value = outcome == Outcome::speed_up  ? std::log(cell->speed_up.value)
-                         : outcome == Outcome::settled ? cell->challenger().settled_share().value
-                                                       : cell->challenger().diverged_share().value;
-    if (!std::isnan(value)) observations.push_back({cell->place(), value});
-  }
-  return observations;
-}
-
 struct Levels {
   std::vector<std::string> labels;
   std::vector<std::size_t> of_value;
@@ -128,8 +110,8 @@ Effect own_effect(const GridParameter& parameter, const Levels& levels, const st
 
 }  // namespace
 
-std::vector<Effect> main_effects(const Sweep& sweep, const CellList& cells, Outcome outcome) {
-  std::vector<Observation> observations = observe(cells, outcome);
+std::vector<Effect> main_effects(const Sweep& sweep, std::vector<Observation> observations, bool in_logarithms) {
+  for (Observation& one : observations) one.outcome = in_logarithms ? std::log(one.outcome) : one.outcome;
   if (std::ranges::adjacent_find(observations, std::not_equal_to(), &Observation::outcome) == observations.end())
     return {};
   const auto count = static_cast<double>(observations.size());
@@ -170,11 +152,20 @@ std::vector<Effect> main_effects(const Sweep& sweep, const CellList& cells, Outc
     // Where cells are missing, or a design is small, the two estimates can cross.
     effect.own_share = std::min(effect.own_share, 1.0);
     effect.total_share = std::clamp(effect.total_share, effect.own_share, 1.0);
-    for (double& level : effect.means) level = outcome == Outcome::speed_up ? std::exp(level + mean) : level + mean;
+    for (double& level : effect.means) level = in_logarithms ? std::exp(level + mean) : level + mean;
     effects.push_back(std::move(effect));
   }
   std::ranges::stable_sort(effects, std::greater(), &Effect::total_share);
   return effects;
+}
+
+std::vector<Effect> effects_on_speed_up(const Sweep& sweep, const CellList& cells) {
+  if (criteria_of(cells).size() > 1) return {};  // ratios of unlike measures have no common variance
+  std::vector<Observation> observations;
+  for (const CellSummary* cell : cells) {
+    if (!std::isnan(cell->speed_up.value)) observations.emplace_back(cell->place(), cell->speed_up.value);
+  }
+  return main_effects(sweep, std::move(observations), true);
 }
 
 }  // namespace icasweep

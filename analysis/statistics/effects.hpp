@@ -1,8 +1,6 @@
 #pragma once
 
-#include <array>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "analysis/statistics/sweep_summary.hpp"
@@ -10,24 +8,25 @@
 // Which parameters matter most: Sobol's indices, with one observation for each cell and challenger.
 namespace icasweep {
 
-enum class Outcome : std::uint8_t {
-  speed_up,  // its logarithm; a bound stands at the bound, and a cell with no speed-up is left out
-  settled,   // the shares of the challenger
-  diverged,
+struct Observation {
+  Place place;
+  double outcome;
 };
-inline constexpr std::array<std::string_view, 3> outcome_names{"speed_up", "settled", "diverged"};
 
 struct Effect {
   std::string parameter;
   // The shares of the variance between cells that it causes by itself, and together with the other parameters.
   double own_share = 0;
   double total_share = 0;
-  // Its values, or ranges of them if there are many, and the mean outcome at each: geometric for the speed-up.
+  // Its values, or ranges of them if there are many, and the mean outcome at each.
   std::vector<std::string> levels;
   std::vector<double> means;
 };
 
 // The largest total share first. Empty if the outcome is the same in every cell.
-std::vector<Effect> main_effects(const Sweep& sweep, const CellList& cells, Outcome outcome);
+// In logarithms, the means are geometric.
+std::vector<Effect> main_effects(const Sweep& sweep, std::vector<Observation> observations, bool in_logarithms);
+// On the logarithm of the speed-up. A bound stands at the bound, and a cell with no speed-up is left out.
+std::vector<Effect> effects_on_speed_up(const Sweep& sweep, const CellList& cells);
 
 }  // namespace icasweep

@@ -189,7 +189,7 @@ std::string race_headline(const SweepSummary& summary) {
 }
 
 void add_main_effects(const Sweep& sweep, const CellList& cells, std::vector<Finding>& details) {
-  const std::vector<Effect> effects = main_effects(sweep, cells, Outcome::speed_up);
+  const std::vector<Effect> effects = effects_on_speed_up(sweep, cells);
   std::vector<std::string> shares;
   for (const Effect& effect : std::span(effects).first(std::min<std::size_t>(effects.size(), 6))) {
     shares.push_back(

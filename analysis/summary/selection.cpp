@@ -132,7 +132,7 @@ Selection::Selection(const Sweep& sweep, const std::vector<std::string>& conditi
 std::vector<std::int64_t> Selection::cells() const {
   std::vector<std::int64_t> chosen;
   for (std::int64_t cell = 0; cell < sweep_.cell_count(); ++cell) {
-    if (contains(sweep_.place(cell, static_cast<int>(solvers().front())))) chosen.push_back(cell);
+    if (has_cell(cell)) chosen.push_back(cell);
   }
   return chosen;
 }
@@ -140,7 +140,7 @@ std::vector<std::int64_t> Selection::cells() const {
 void Selection::require_cell(std::int64_t cell) const {
   if (cell < 0 || cell >= sweep_.cell_count())
     throw InputError(fmt::format("--cell is {}; this sweep's cells are 0 to {}", cell, sweep_.cell_count() - 1));
-  if (contains(sweep_.place(cell, static_cast<int>(solvers().front())))) return;
+  if (has_cell(cell)) return;
   throw InputError(fmt::format("--cell is {}, which {} excludes ({})", cell,
                                sweep_.excluded(cell) ? "the sweep" : "--where", sweep_.describe_cell(cell)));
 }
@@ -150,14 +150,6 @@ bool Selection::contains(Place place) const {
     return along(axis.axis).size() == axis.size() || std::ranges::binary_search(along(axis.axis), axis.index_in(place));
   };
   return std::ranges::all_of(axes_, chosen_on) && !sweep_.excluded(place);
-}
-
-CellList Selection::among(const std::vector<CellSummary>& cells) const {
-  CellList chosen;
-  for (const CellSummary& cell : cells) {
-    if (contains(cell.place())) chosen.push_back(&cell);
-  }
-  return chosen;
 }
 
 void Selection::thin(Place kept) {

@@ -15,7 +15,7 @@ class Selection {
   Selection(const Sweep& sweep, const std::vector<std::string>& conditions, bool only_challengers = false);
 
   bool contains(Place place) const;  // never an excluded one
-  CellList among(const std::vector<CellSummary>& cells) const;
+  bool has_cell(std::int64_t cell) const { return contains(sweep_.place(cell, static_cast<int>(solvers().front()))); }
   // The indices of the chosen values of an axis, ascending. The solvers are one more axis, after the grid's.
   const std::vector<std::size_t>& along(std::size_t axis) const { return chosen_[axis]; }
 

@@ -85,6 +85,12 @@ void append_json(std::string& text, const Json& value) {
 
 Json rank_json(const Sweep& sweep, const Rank& rank) {
   Json entry = cell_json(sweep, sweep.grid_parameters(), rank.cell->number);
+  const std::vector<Setting> used = sweep.settings(rank.solver->place);
+  for (const GridParameter& parameter : sweep.grid_parameters()) {
+    if (!parameter.coordinate->role || std::ranges::contains(used, parameter.name(), &Setting::name)) continue;
+    entry["parameters"][parameter.name()] = nullptr;
+    entry["labels"].erase(parameter.name());
+  }
   for (const auto& [name, value, role] : sweep.own_settings(rank.solver->place))
     entry["parameters"][name] = parameter_json(sweep, role, value);
   if (rank.flagged()) entry["cell"] = nullptr;

@@ -115,8 +115,7 @@ std::int64_t record_length(std::int64_t samples, double rate) {
 // The header is ASCII.
 std::string in_ascii(std::string text) {
   for (const char* micro : {"µ", "μ"}) boost::replace_all(text, micro, "u");
-  std::ranges::replace_if(
-      text, [](unsigned char letter) { return letter > '~'; }, '_');
+  std::ranges::replace_if(text, [](unsigned char letter) { return letter > '~'; }, '_');
   return text;
 }
 

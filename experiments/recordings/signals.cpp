@@ -60,7 +60,7 @@ void refuse_foreign_format(const std::filesystem::path& file, std::string_view s
     return;
   for (const ForeignFormat& format : foreign_formats) {
     if (!start.starts_with(format.signature)) continue;
-    if (!format.endings.empty() && (ending == " " || format.endings.find(ending) == std::string_view::npos)) continue;
+    if (!format.endings.empty() && (ending == " " || !format.endings.contains(ending))) continue;
     throw InputError(fmt::format("it is {}, which this command does not read; {}", format.name,
                                  fmt::format(fmt::runtime(format.advice), file.string(), stem)));
   }

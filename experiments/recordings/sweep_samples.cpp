@@ -97,7 +97,7 @@ void hold_out(const Eigen::MatrixXd& white, SampleSet& samples) {
   const auto copy = [&](std::int64_t from, std::int64_t count, std::int64_t to) {
     columns.middleCols(to, count) = white.middleCols(from, count).cast<float>();
   };
-  std::mt19937_64 random;  // NOLINT(cert-msc32-c,cert-msc51-cpp): the standard fixes its sequence
+  std::mt19937_64 random;  // the standard fixes its sequence
   for (std::int64_t block = 0; block < blocks; ++block) {
     const std::int64_t begin = block * samples.count / blocks;
     const std::int64_t kept = (block + 1) * samples.count / blocks - begin - held_out_block;

@@ -24,7 +24,10 @@ bool store_plain_row(std::string_view line, std::int64_t row, Table& table) {
   const char* next = line.data();
   const char* const end = next + line.size();
   for (double& value : table.values.col(row)) {
-    if (next != line.data() && (next == end || *next++ != table.separator)) return false;
+    if (next != line.data()) {
+      if (next == end || *next != table.separator) return false;
+      ++next;
+    }
     const auto [rest, error] = std::from_chars(next, end, value);
     if (error != std::errc() || !std::isfinite(value)) return false;
     next = rest;
@@ -64,7 +67,8 @@ void store_row(const Cells& cells, std::size_t fields, std::int64_t line, std::i
     const std::string_view cell = i < cells.size() ? cells[i] : "";
     if (column.kind != ColumnKind::numbers) check_label(cell, i, column.kind, line);
     const std::optional<double> number = parse_number(cell, table.style);
-    if (std::isfinite(values[i] = number.value_or(NAN)) || column.first_bad) continue;
+    values[i] = number.value_or(NAN);
+    if (std::isfinite(values[i]) || column.first_bad) continue;
     const bool is_gap = number || (cell.empty() && (i < fields || column.kind == ColumnKind::empty));
     if (!is_gap || !allows_gaps) column.first_bad = {line, i + 1, row + 1, abridged(cell)};
   }

@@ -77,7 +77,7 @@ std::optional<double> respelt_number(std::string_view cell, NumberStyle style) {
   for (; !cell.empty() && is_digit(cell.front()); cell.remove_prefix(1)) plain[length++] = cell.front();
   if (length > first_digit && length - first_digit <= 3 && plain[first_digit] != '0' &&
       !cell.starts_with(style.decimal_mark)) {
-    const bool may_group = style.grouped || cell.find(style.decimal_mark) != std::string_view::npos;
+    const bool may_group = style.grouped || cell.contains(style.decimal_mark);
     const std::string_view other_mark = !may_group ? "" : style.decimal_mark == '.' ? "," : ".";
     while (const std::size_t mark = group_mark_length(cell, other_mark)) {
       length += cell.copy(&plain[length], 3, mark);
@@ -88,7 +88,7 @@ std::optional<double> respelt_number(std::string_view cell, NumberStyle style) {
     plain[length++] = '.';
     cell.remove_prefix(1);
   }
-  if (cell.find('.') != std::string_view::npos) return std::nullopt;
+  if (cell.contains('.')) return std::nullopt;
   for (const char letter : cell) plain[length++] = letter == 'D' || letter == 'd' ? 'e' : letter;  // Fortran's exponent
   return plain_number({plain.data(), length});
 }
@@ -169,9 +169,9 @@ bool is_date(std::string_view cell) {
   if (const std::size_t colon = cell.find(':'); colon != std::string_view::npos)
     return digit_at(colon - 1) && digit_at(colon + 1);
   const std::size_t mark = cell.find_first_not_of("0123456789");
-  return mark <= 4 && std::string_view("-/. ").find(cell[mark]) != std::string_view::npos &&
-         std::ranges::count(cell, cell[mark]) == 2 && digit_at(cell.size() - 1) &&
-         cell.size() - cell.rfind(cell[mark]) != 4 && cell.find(',') == std::string_view::npos;
+  return mark <= 4 && std::string_view("-/. ").contains(cell[mark]) && std::ranges::count(cell, cell[mark]) == 2 &&
+         digit_at(cell.size() - 1) && cell.size() - cell.rfind(cell[mark]) != 4 &&
+         cell.find(',') == std::string_view::npos;
 }
 
 }  // namespace icasweep::recordings

@@ -207,7 +207,7 @@ FileKind contents(const Sweep& sweep) {
   for (const auto& [name, value] : attributes_of(sweep, {})) taken.insert("@" + name);
   for (const std::string& member : member_names(sweep)) taken.insert(member);
   for (const Axis& axis : sweep.axes()) {
-    const bool usable = !axis.name.empty() && axis.name != "." && axis.name.find('/') == std::string::npos;
+    const bool usable = !axis.name.empty() && axis.name != "." && !axis.name.contains('/');
     if (!usable || !taken.insert(axis.name).second) {
       throw InputError(fmt::format("grid.{}: a results file cannot have an axis of this name; rename it", axis.name));
     }

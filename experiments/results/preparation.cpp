@@ -26,7 +26,7 @@ void keep_old_file(const fs::path& output, const fs::path& name) {
 
 // Where a file system compresses, or a copy has holes, the blanks take no room until results replace them.
 std::int64_t unallocated_bytes(const fs::path& file) {
-  struct stat status {};
+  struct stat status{};
   return ::stat(file.c_str(), &status) == 0 ? std::max<std::int64_t>(0, status.st_size - 512 * status.st_blocks) : 0;
 }
 

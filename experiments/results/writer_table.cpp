@@ -25,10 +25,10 @@ using Stored = std::conditional_t<std::same_as<Field, std::string>, char,
                                   std::conditional_t<std::integral<Field>, std::int64_t, double>>;
 
 template <class Field>
-constexpr std::size_t column_length = std::same_as<Field, std::string> ? rows* text_length : rows;
+constexpr std::size_t column_length = std::same_as<Field, std::string> ? rows * text_length : rows;
 
 template <class Field>
-std::vector<Stored<Field>> column_of(const std::vector<WriterRecord>& records, Field WriterRecord::*field) {
+std::vector<Stored<Field>> column_of(const std::vector<WriterRecord>& records, Field WriterRecord::* field) {
   std::vector<Stored<Field>> column(column_length<Field>);
   for (std::size_t row = 0; row < records.size(); ++row) {
     if constexpr (std::same_as<Field, std::string>) {
@@ -55,7 +55,7 @@ void define(LabelledWriter& file, const std::vector<WriterRecord>& records) {
   const std::string character = group + "/character";
   file.add_dimension(writer, rows);
   file.add_dimension(character, text_length);
-  for_each_column([&]<class Field>(const std::string& name, Field WriterRecord::*field) {
+  for_each_column([&]<class Field>(const std::string& name, Field WriterRecord::* field) {
     constexpr bool is_text = std::same_as<Field, std::string>;
     file.add_values(name, is_text ? std::vector{writer, character} : std::vector{writer}, column_of(records, field));
     if (is_text) file.set_attribute(name, "_Encoding", "utf-8");  // has xarray join the characters
@@ -71,7 +71,7 @@ std::vector<std::string> contents() {
 std::vector<WriterRecord> read(const LabelledReader& file) {
   if (!file.contains(group)) return {};  // xarray leaves groups out of a copy
   std::vector<WriterRecord> records(rows);
-  for_each_column([&]<class Field>(const std::string& name, Field WriterRecord::*field) {
+  for_each_column([&]<class Field>(const std::string& name, Field WriterRecord::* field) {
     std::vector<Stored<Field>> column = file.read_all<Stored<Field>>(name);
     column.resize(column_length<Field>);
     for (std::size_t row = 0; row < rows; ++row) {
@@ -101,7 +101,7 @@ void append(std::vector<WriterRecord>& records, WriterRecord record) {
 }
 
 void overwrite(const LabelledReader& file, const RawFile& bytes, const std::vector<WriterRecord>& records) {
-  for_each_column([&]<class Field>(const std::string& name, Field WriterRecord::*field) {
+  for_each_column([&]<class Field>(const std::string& name, Field WriterRecord::* field) {
     const std::vector<Stored<Field>> column = column_of(records, field);
     bytes.write(std::as_bytes(std::span(column)), file.offset<Stored<Field>>(name).value());
   });

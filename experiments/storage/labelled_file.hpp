@@ -18,7 +18,7 @@ namespace icasweep {
 
 template <class T>
 concept Element = std::same_as<T, char> || std::same_as<T, std::uint8_t> || std::same_as<T, std::int64_t> ||
-    std::same_as<T, float> || std::same_as<T, double>;
+                  std::same_as<T, float> || std::same_as<T, double>;
 
 using Attribute = std::variant<std::string, std::int64_t, std::uint64_t, double, std::vector<std::uint8_t>>;
 

@@ -48,7 +48,7 @@ std::vector<std::string> decode_strings(hid_t stored_type, std::size_t count,
   std::vector<std::string> strings;
   if (check(H5Tis_variable_str(stored_type)) > 0) {
     std::vector<char*> texts(count);
-    check(read(stored_type, texts.data()));
+    check(read(stored_type, static_cast<void*>(texts.data())));
     for (char* text : texts) {
       strings.emplace_back(text != nullptr ? text : "");
       H5free_memory(text);

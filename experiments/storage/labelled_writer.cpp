@@ -120,7 +120,8 @@ struct LabelledWriter::File {
     std::vector<const char*> texts;
     texts.reserve(values.size());
     for (const std::string& value : values) texts.push_back(value.c_str());
-    check(H5Dwrite(variable.dataset, hdf5::text_type(), H5S_ALL, H5S_ALL, H5P_DEFAULT, texts.data()));
+    check(H5Dwrite(variable.dataset, hdf5::text_type(), H5S_ALL, H5S_ALL, H5P_DEFAULT,
+                   static_cast<const void*>(texts.data())));
   }
 };
 
@@ -203,7 +204,7 @@ void LabelledWriter::set_attribute(const std::string& variable, const std::strin
   const auto write_value = [&]<class T>(const T& content) {
     if constexpr (std::same_as<T, std::string>) {
       const char* text = content.c_str();
-      write_attribute(owner, name, hdf5::text_type(), {}, &text);
+      write_attribute(owner, name, hdf5::text_type(), {}, static_cast<const void*>(&text));
     } else if constexpr (std::same_as<T, std::vector<std::uint8_t>>) {
       write_attribute(owner, name, H5T_NATIVE_UINT8, {content.size()}, content.data());
     } else if constexpr (std::same_as<T, std::uint64_t>) {

@@ -15,7 +15,7 @@ mode_t without_group_privileges(mode_t mode) { return mode & (S_IRWXU | (mode & 
 
 // Changes when the file is made, replaced or written to.
 std::string version_of(const fs::path& file) {
-  struct stat status {};
+  struct stat status{};
   if (::stat(file.c_str(), &status) != 0) return "";
   return fmt::format("{} {} {}.{}", status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
 }
@@ -23,7 +23,7 @@ std::string version_of(const fs::path& file) {
 }  // namespace
 
 Permissions Permissions::no_wider_than(const fs::path& file) const {
-  struct stat status {};
+  struct stat status{};
   if (::stat(file.c_str(), &status) != 0) return *this;
   Permissions narrower = *this;
   narrower.widest_ &= status.st_mode | S_IRWXU;

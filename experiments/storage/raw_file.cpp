@@ -24,8 +24,8 @@ RawFile::RawFile(int descriptor, std::filesystem::path path)
 RawFile::~RawFile() { ::close(descriptor_); }
 
 bool RawFile::still_named() const {
-  struct stat opened {};
-  struct stat named {};
+  struct stat opened{};
+  struct stat named{};
   return ::fstat(descriptor_, &opened) == 0 && ::stat(path_.c_str(), &named) == 0 && opened.st_ino == named.st_ino;
 }
 

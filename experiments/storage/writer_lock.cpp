@@ -22,7 +22,7 @@ fs::path hidden_beside(const fs::path& output, const char* suffix) {
 }
 
 struct flock exclusive_lock() {
-  struct flock request {};
+  struct flock request{};
   request.l_type = F_WRLCK;
   request.l_whence = SEEK_SET;
   return request;

@@ -75,7 +75,7 @@ void check_dimensions(const Grid& grid, const ParseContext& context);
 // A key of `record` that says for how many trials a trace is kept.
 struct TracedTrials {
   const char* key;
-  std::int64_t TraceOptions::*field;
+  std::int64_t TraceOptions::* field;
   double usual;
   double most_bytes;  // that the default may take
   std::string_view doc;

@@ -115,7 +115,7 @@ Kind algorithm_kind() {
   for (const AlgorithmFacts& algorithm : algorithms()) names.push_back(algorithm.name);
   const Kind word = word_kind(names);
   const auto read = [word](const Node& node, ParseContext& context) {
-    if (node.json.is_string() && node.json.get<std::string>().find('.') != std::string::npos) {
+    if (node.json.is_string() && node.json.get<std::string>().contains('.')) {
       node.refuse(fmt::format(R"(name a plug-in as {{"file": {}}})", shown(node.json)));
     }
     return node.json.is_object() ? read_plug_in(node, context) : word.read(node, context);

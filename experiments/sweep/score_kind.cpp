@@ -97,8 +97,7 @@ void define_score_vocabulary(mu::Parser& parser) {
 }
 
 std::shared_ptr<const ScoreFormula> compile_score(const std::string& text) {
-  if (text.find('?') != std::string::npos)
-    throw InputError("in place of c ? a : b, multiply by comparisons, which are 0 or 1");
+  if (text.contains('?')) throw InputError("in place of c ? a : b, multiply by comparisons, which are 0 or 1");
   emitted.clear();
   Formula formula(text, {"y"}, define_score_vocabulary);
   formula.variables().front() = marked_value(0);

@@ -19,13 +19,13 @@ struct KeyIndices {
               kick = *parameter_index("kick"), kick_size = *parameter_index("kick_size");
 };
 
-const Choice& chosen(const Grid& grid, std::size_t KeyIndices::*parameter, Place place) {
+const Choice& chosen(const Grid& grid, std::size_t KeyIndices::* parameter, Place place) {
   static const KeyIndices indices;
   return grid.choice(grid.variations[indices.*parameter], place);
 }
 
 // 0 for the budget that is not given.
-std::int64_t chosen_count(const Grid& grid, std::size_t KeyIndices::*parameter, Place place) {
+std::int64_t chosen_count(const Grid& grid, std::size_t KeyIndices::* parameter, Place place) {
   const auto* number = std::get_if<double>(&chosen(grid, parameter, place).datum);
   return number == nullptr ? 0 : static_cast<std::int64_t>(*number);
 }

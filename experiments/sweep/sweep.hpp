@@ -65,7 +65,7 @@ struct RunKey {
   std::array<std::uint64_t, 2> digest{};  // of all but the threshold
   double threshold = 0;                   // negative if it is a default that also bounds each output
 
-  auto operator<=>(const RunKey&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
+  auto operator<=>(const RunKey&) const = default;
 };
 
 // The recordings of a sweep's `sources` or `observations`, and the samples made of them.

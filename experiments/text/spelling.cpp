@@ -42,7 +42,7 @@ std::optional<std::string> likely_spelling(std::string_view word, const std::vec
     }
   }
   if (best || word.size() < 4) return best;
-  const auto holds_word = [&](const std::string& candidate) { return candidate.find(word) != std::string::npos; };
+  const auto holds_word = [&](const std::string& candidate) { return candidate.contains(word); };
   if (std::ranges::count_if(known, holds_word) != 1) return std::nullopt;
   return *std::ranges::find_if(known, holds_word);
 }

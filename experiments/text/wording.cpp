@@ -64,7 +64,7 @@ std::string csv_text(std::string_view text) {
 
 bool is_plain_word(const std::string& text) {
   const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || std::string_view("_-+.,/:@").find(letter) != std::string_view::npos;
+    return std::isalnum(letter) != 0 || std::string_view("_-+.,/:@").contains(letter);
   };
   return !text.empty() && std::all_of(text.begin(), text.end(), is_plain);
 }

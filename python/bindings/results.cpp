@@ -1,9 +1,10 @@
 // The calls that read a results file.
 
 #include <deque>
+#include <ranges>
 
 #include "analysis/replay/replay.hpp"
-#include "analysis/report/page.hpp"
+#include "analysis/report/sweep/run_traces.hpp"
 #include "analysis/summary/columns.hpp"
 #include "icasweep/observations.hpp"
 #include "python/bindings/bindings.hpp"
@@ -85,7 +86,7 @@ py::dict table_of(const OpenSummary& open, const std::optional<std::set<std::str
   std::int64_t row = 0;
   SignalCheck check_signals;
   const auto add_row = [&](const CellSummary& cell) {
-    for (std::size_t index = 0; TableColumn & column : values) column.set(row, columns[index++].read(cell));
+    for (std::size_t index = 0; TableColumn& column : values) column.set(row, columns[index++].read(cell));
     ++row;
     check_signals();
   };
@@ -138,17 +139,19 @@ py::object curves_of(const path& file, const ReplayOptions& choice, const std::s
     options.curve_points = 1000;
     const SweepSummary summary(results, options);
     found["cautions"] = summary.findings.cautions;
-    Json traces = traces_json(results, summary.chosen, std::numeric_limits<std::size_t>::max());
+    std::vector<PairSide> runs{{summary.chosen.front(), 0}};
     for (const CellSummary* pair : summary.chosen) {
-      Json& entry = traces["cells"][std::to_string(pair->place())];
-      for (std::size_t side = pair == summary.chosen.front() ? 0 : 1; side < pair->solvers.size(); ++side) {
-        found["solvers"]
-            .emplace_back(traces["parts"][entry["solvers"][side].get<std::size_t>()])
-            .update({{"solver", sweep.solver_name(pair->solvers[side].place)},
-                     {"measure", name_of(pair->criterion)},
-                     {"threshold", entry["threshold"]},
-                     {"checkpoints", traces["checkpoints"]}});
-      }
+      if (pair->solvers.size() > 1) runs.emplace_back(pair, 1);
+    }
+    const auto order = std::ranges::to<std::vector>(std::views::iota(0UZ, runs.size()));
+    const Json traces = traces_json(results, runs, order, std::numeric_limits<std::size_t>::max());
+    found["solvers"] = Json::array();
+    for (const auto& [number, curves] : traces["runs"].items()) {
+      const PairSide& run = runs[std::stoi(number)];
+      found["solvers"].emplace_back(curves).update({{"solver", sweep.solver_name(run.summary().place)},
+                                                    {"measure", name_of(run.cell->criterion)},
+                                                    {"batchSize", run.summary().batch_size},
+                                                    {"checkpoints", traces["checkpoints"]}});
     }
   }
   return object_of(found);
@@ -194,8 +197,7 @@ void bind_results(py::module_& module) {
   module.def("summarise", summarise, WithoutGil(), "file"_a, "where"_a, "measure"_a, "cell"_a = py::none(),
              "verdict"_a = "", "sort"_a = "", "reverse"_a = false, "top"_a = py::none(), "needs_few_details"_a = false);
   module.def("curves", curves_of);
-  module.def(
-      "check_results", [](const path& file) { return ResultsReader(file).cautions(); }, WithoutGil());
+  module.def("check_results", [](const path& file) { return ResultsReader(file).cautions(); }, WithoutGil());
   module.def("current_variables", current_variables);
   module.def("write_replay", write_replay, WithoutGil());
   module.def("observations", observed, WithoutGil());

@@ -28,7 +28,7 @@ void add_clean_command(CLI::App& app) {
     const Signals cleaned = clean_recording(*request);
     for (const std::string& note : cleaned.notes) tell("note: " + note);
     if (request->output == "-") return;
-    const bool several = request->removed.size() > 1 || request->removed[0].find('-') != std::string::npos;
+    const bool several = request->removed.size() > 1 || request->removed[0].contains('-');
     fmt::print("Removed component{} {} from {} and {}, in {}\n", several ? "s" : "", fmt::join(request->removed, ", "),
                counted(std::ssize(cleaned.chosen_rows), "channel"), counted(cleaned.values.cols(), "sample"),
                request->output.string());

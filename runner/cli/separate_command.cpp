@@ -19,7 +19,7 @@ void add_solver_options(CLI::App& command, std::map<std::string, std::string>& v
   for (const auto& [name, help] : solver_parameter_help()) {
     std::string flags = "--" + name;
     std::ranges::replace(flags, '_', '-');
-    if (name.find('_') != std::string::npos) flags += ",--" + name;
+    if (name.contains('_')) flags += ",--" + name;
     const auto set = [&values, key = name](const std::string& text) { values[key] = text; };
     command.add_option_function<std::string>(flags, set, help)->type_name("VALUE")->group("The solver, as in a sweep");
   }

@@ -38,7 +38,7 @@ void on_crash(int signal) {
 }  // namespace
 
 void name_crashing_plug_ins() {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = on_crash;
   action.sa_flags = SA_ONSTACK;
   for (const auto& [signal, cause] : crashes) sigaction(signal, &action, nullptr);

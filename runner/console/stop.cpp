@@ -41,7 +41,7 @@ void note_stop_signal(int signal) {
 
 decltype(RunHooks::stop) catch_stops(std::optional<double> time_limit) {
   for (const StopSignal& signal : stop_signals) {
-    struct sigaction action {};
+    struct sigaction action{};
     sigaction(signal.number, nullptr, &action);
     if (signal.number == SIGHUP && action.sa_handler == SIG_IGN) continue;  // under nohup
     action.sa_handler = note_stop_signal;

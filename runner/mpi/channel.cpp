@@ -139,7 +139,7 @@ std::string mpi_description() {
 }  // namespace icasweep
 
 #ifdef ICASWEEP_SANITIZED
-// OpenMPI leaks at exit, from plug-ins that are has_shut_down before they could be named in a suppression. Leaks are
+// OpenMPI leaks at exit, from plug-ins that are gone before they could be named in a suppression. Leaks are
 // still looked for in every process that has not started MPI.
 extern "C" int __lsan_is_turned_off() {  // NOLINT(readability-identifier-naming): the sanitizer's name
   int started = 0;

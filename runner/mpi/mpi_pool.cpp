@@ -111,7 +111,7 @@ bool MpiPool::release() {
       may_be_killed = false;
       const auto silent = std::find_if(ranks_.begin() + 1, ranks_.end(), [](const RankState& m) { return !m.done; });
       if (silent == ranks_.end()) continue;
-      hooks_.note(fmt::format("icasweep: {} does not send and may have died",
+      hooks_.note(fmt::format("icasweep: {} does not answer and may have died",
                               name_of(static_cast<int>(silent - ranks_.begin()))));
     }
   }

@@ -28,8 +28,8 @@ void choose_devices(const Sweep& sweep, const Backend& backend, DistinctRuns& ru
   if (const std::int64_t cells = std::count(on_cpu.begin(), on_cpu.end(), true); cells > 0) {
     hooks.note(
         fmt::format("{} {} on the CPU: the GPU does not take recorded data, noise, drift, jumps, laws that no kurtosis "
-                    "stands for, more than 8 sources, very long batches, typed scores, or any algorithm but infomax, "
-                    "momentum and adam.",
+                    "stands for, convolutive mixtures, more than 8 sources, very long batches, typed scores, or any "
+                    "algorithm but infomax, momentum and adam.",
                     counted(cells, "cell"), cells == 1 ? "runs" : "run"));
   }
 }

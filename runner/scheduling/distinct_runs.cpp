@@ -18,7 +18,8 @@ double guess_trial_seconds(const Family& family, std::int64_t runs_sharing_sampl
   const double scores = family.score == Score::cubic ? 0 : 0.5 * values;
   const double samples = 0.5 * values / static_cast<double>(std::min<std::int64_t>(runs_sharing_samples, 32));
   const AlgorithmFacts& facts = family.facts();
-  const double effort = !facts.is_online() ? 200 : facts.matrices_per_output > 0 ? 2 * d : facts.has_rule ? 0.5 : 2;
+  const bool works_by_output = facts.matrices_per_output > 0 || !facts.is_unrolled;
+  const double effort = !facts.is_online() ? 200 : works_by_output ? 2 * d : facts.has_rule ? 0.5 : 2;
   const double start = 100 + d * d * d;
   const double judged =
       family.samples ? family.samples->held_out * std::ssize(judged_iterations(family.iterations)) : 0;

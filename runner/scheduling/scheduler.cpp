@@ -67,7 +67,7 @@ std::optional<Tile> Scheduler::cut_tile(bool spare) {
   solves_unassigned_ -= size.solves();
   costs_.add_work(runs, -trials.count);
   assigned_seconds_left_ += seconds;
-  const Tile tile{next_id_++, {runs.begin(), runs.end()}, trials};
+  Tile tile{next_id_++, {runs.begin(), runs.end()}, trials};
   assigned_.emplace(tile.id, AssignedTile{tile, seconds});
   return tile;
 }

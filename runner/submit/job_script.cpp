@@ -33,8 +33,7 @@ std::string directive_word(const std::string& text) {
 
 // Slurm expands % in a log's name, unless the name has a backslash, which it then takes for an escape.
 std::string slurm_log_pattern(const std::string& path) {
-  return path.find('\\') == std::string::npos ? boost::replace_all_copy(path, "%", "%%")
-                                              : boost::replace_all_copy(path, "\\", "\\\\");
+  return !path.contains('\\') ? boost::replace_all_copy(path, "%", "%%") : boost::replace_all_copy(path, "\\", "\\\\");
 }
 
 std::string job_name(const BatchJob& job) {

@@ -109,7 +109,7 @@ std::string job_number_in(const std::string& printed, BatchSystem system) {
     if (line.starts_with(wordy)) line = line.substr(wordy.size(), line.find(' ', wordy.size()) - wordy.size());
     const std::size_t end = line.find_first_not_of("0123456789");
     const char separator = system == BatchSystem::slurm ? ';' : '.';
-    if (line.empty() || end == 0 || line.find(' ') != std::string::npos) continue;
+    if (line.empty() || end == 0 || line.contains(' ')) continue;
     if (end == std::string::npos || line[end] == separator || line[end] == '[') number = line.substr(0, line.find(';'));
   }
   if (!number.empty()) return number;

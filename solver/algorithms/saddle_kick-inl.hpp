@@ -38,7 +38,8 @@ struct SaddleKick : Algorithm {
     variance = kept * kept * variance;  // of either sum, by chance
     for (const int j : s.outputs()) {
       const auto other = output(y, j);
-      const auto square = y * y + other * other + 1e-30, product = y * other;
+      const auto square = y * y + other * other + 1e-30;
+      const auto product = y * other;
       real += s.mean_in_column(square - 8 * product * product / square, j);
       imaginary += s.mean_in_column(4 * (y * y - other * other) * product / square, j);
       variance += s.mean_in_column(square * square, j) / (2 * length);
@@ -58,7 +59,9 @@ struct SaddleKick : Algorithm {
     if (!in_any_run(fires)) return;
     // Adding its length to a vector's first part halves its angle.
     const auto half = copy(along + sqrt(times(along, along) + times(across, across)));
-    const auto tangents = across / (half + sqrt(times(half, half) + times(across, across)) + 1e-30);
+    // Only the evidence beyond chance is acted on. Among many pairs, whole turns would add more noise than they remove.
+    const auto trusted = max(1 - pairs / (evidence + 1e-30), 0);
+    const auto tangents = trusted * across / (half + sqrt(times(half, half) + times(across, across)) + 1e-30);
     s.unmixing += where(fires, orthonormalised(s.identity + tangents) - s.identity, 0) * s.unmixing;
     real = where(fires, 0, real);
     imaginary = where(fires, 0, imaginary);

@@ -1,11 +1,10 @@
 #include "solver/cpu/pack_update-inl.hpp"
 #include "solver/cpu/update_groups-inl.hpp"
 
-// NOLINTBEGIN(misc-definitions-in-headers): built_in_updates.cpp alone includes this, once for each precision
+// built_in_updates.cpp alone includes this, once for each precision
 UpdateGroups<LaneLayout<int>> built_in_update(UpdateForm form, LaneLayout<int> layout) {
   return choose_update<Algorithms>(form, layout);
 }
 UpdateGroups<WideLayout> built_in_update(UpdateForm form, WideLayout layout) {
   return choose_update<Algorithms>(form, layout);
 }
-// NOLINTEND(misc-definitions-in-headers)

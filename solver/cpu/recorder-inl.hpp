@@ -96,7 +96,7 @@ class Recorder {
 
   struct NoteInLanes {
     Group<Layout>& group;
-    ICA_KERNEL void operator()(double TrialSummary::*field, Real value) const {
+    ICA_KERNEL void operator()(double TrialSummary::* field, Real value) const {
       ICA_FOR(l, group.capacity) group.measured[l].*field = lane(value, l);
     }
   };

@@ -3,7 +3,7 @@
 // The instruction sets for which kernels are compiled. Include this before any of Highway.
 //
 // Only sets with a fused multiply-add give the solver's bits, and the later AVX-512 sets add nothing that it uses.
-// Any other processor gets the kernels on plain numbers.
+// Any other processor gets the kernels on plain numbers, which give the same bits very slowly.
 #define HWY_DISABLED_TARGETS ~(HWY_AVX3 | HWY_AVX2 | HWY_NEON | HWY_EMU128 | HWY_SCALAR)
 
 #include <hwy/detect_targets.h>

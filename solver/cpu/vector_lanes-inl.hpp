@@ -43,6 +43,14 @@ ICA_KERNEL Real lane_offsets() { return hn::LoadU(RealTag(), counting<Element>);
 
 ICA_KERNEL Real mul_add(Real a, Real b, Real c) { return hn::MulAdd(a, b, c); }
 ICA_KERNEL Real neg_mul_add(Real a, Real b, Real c) { return hn::NegMulAdd(a, b, c); }
+// Keeps the compiler from putting off the operation that gave this value.
+ICA_KERNEL void compute_here([[maybe_unused]] Real& value) {
+#if HWY_TARGET == HWY_AVX2
+  auto raw = value.raw;
+  asm("" : "+x"(raw));
+  value.raw = raw;
+#endif
+}
 ICA_KERNEL Real lesser(Real a, Real b) { return hn::Min(a, b); }
 ICA_KERNEL Real greater(Real a, Real b) { return hn::Max(a, b); }
 ICA_KERNEL Real absolute(Real a) { return hn::Abs(a); }

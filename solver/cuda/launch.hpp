@@ -58,7 +58,7 @@ struct TrialState {
 struct DeviceTrace {
   float* values;
   std::int64_t trials;  // counted from the tile's first
-  double TrialSummary::*field;
+  double TrialSummary::* field;
 };
 
 struct Launch {

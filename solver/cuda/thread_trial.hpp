@@ -15,7 +15,7 @@ ICA_KERNEL Matrix<Lane<D>> view(const double* entries) {
   return {const_cast<double*>(entries), {}};
 }
 
-// A thread's scratch space. The compiler keeps what is used of it in registers, where it can.
+// A thread's scratch space. The compiler keeps what is used of it in registers, but above 4 sources it does not fit.
 template <int D, int Rows = scratch_rows(D)>
 struct Workspace {
   double values[Rows * D];

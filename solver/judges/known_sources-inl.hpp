@@ -3,12 +3,12 @@
 // Takes the measures of a single run, as a judge names them.
 struct NoteIn {
   TrialSummary& summary;
-  ICA_KERNEL void operator()(double TrialSummary::*field, Real value) const { summary.*field = first_lane(value); }
+  ICA_KERNEL void operator()(double TrialSummary::* field, Real value) const { summary.*field = first_lane(value); }
 };
 
 template <class Layout>
 ICA_KERNEL Mask has_diverged(const RunState<Layout>& run) {
-  Mask within = splat(0) == splat(0);
+  Mask within = splat(0) < splat(1);
   ICA_FOR(k, run.transfer.layout.size) {
     ICA_FOR(i, run.transfer.layout.size) within = both(within, absolute(run.transfer.entry(k, i)) <= run.size_limit);
   }

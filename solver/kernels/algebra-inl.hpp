@@ -29,11 +29,11 @@ struct KeptNumber {
   ICA_KERNEL explicit KeptNumber(Real* place) : value(place) {}
   KeptNumber(const KeptNumber&) = delete;
   ICA_KERNEL Real at(int /*row*/, int /*vector*/) const { return *value; }
-  // NOLINTBEGIN(misc-unconventional-assign-operator,bugprone-unhandled-self-assignment)
+  // NOLINTBEGIN(bugprone-unhandled-self-assignment)
   ICA_KERNEL void operator=(Number number) const { *value = number.value; }
   ICA_KERNEL void operator=(double number) const { *value = splat(number); }
   ICA_KERNEL void operator=(const KeptNumber& other) const { *value = *other.value; }
-  // NOLINTEND(misc-unconventional-assign-operator,bugprone-unhandled-self-assignment)
+  // NOLINTEND(bugprone-unhandled-self-assignment)
   template <class T>
   ICA_KERNEL void operator+=(const T& change) const {
     *this = *this + change;
@@ -108,13 +108,13 @@ struct Square : InStep<Layout> {
   ICA_KERNEL Real at(int row, int vector) const { return stored(row, vector); }
 
   template <class T>
-  ICA_KERNEL const Square& operator=(const T& value) const {  // NOLINT(misc-unconventional-assign-operator)
+  ICA_KERNEL const Square& operator=(const T& value) const {
     static_assert(shape_of<T> != Shape::batch, "a batch is no matrix; s.mean_outer(a, b) makes one of two batches");
     const auto term = as_term(value);
     ICA_FOR_VECTORS(r, c, stored.layout.size, stored.layout) stored(r, c) = term.at(r, c);
     return *this;
   }
-  ICA_KERNEL const Square& operator=(const Square& other) const { return operator=<Square>(other); }
+  ICA_KERNEL const Square& operator=(const Square& other) const { return operator= <Square>(other); }
   template <Term T>
   ICA_KERNEL void operator+=(const T& term) const {
     *this = *this + term;
@@ -133,7 +133,6 @@ struct KeptSquare : Square<Layout> {
   ICA_KERNEL KeptSquare(Scratch<Layout>* space, Matrix<Layout> memory) : View(space, memory) {}
   KeptSquare(const KeptSquare&) = delete;
   using View::operator=;
-  // NOLINTNEXTLINE(misc-unconventional-assign-operator)
   ICA_KERNEL void operator=(const KeptSquare& other) const { View::operator=(as_term(other)); }
 };
 
@@ -235,10 +234,11 @@ ICA_KERNEL auto entrywise(const Left& a, const Right& b) {
 template <class Left, class Right>
 concept Operands = Term<Left> || Term<Right>;
 
-#define ICA_BINARY(name, operation, first, second)                                     \
-  template <class Left, class Right>                                                   \
-  requires Operands<Left, Right> ICA_KERNEL auto name(const Left& a, const Right& b) { \
-    return entrywise<Operation::operation>(first, second);                             \
+#define ICA_BINARY(name, operation, first, second)         \
+  template <class Left, class Right>                       \
+    requires Operands<Left, Right>                         \
+  ICA_KERNEL auto name(const Left& a, const Right& b) {    \
+    return entrywise<Operation::operation>(first, second); \
   }
 #define ICA_UNARY(name, operation)                   \
   template <Term T>                                  \
@@ -265,7 +265,8 @@ ICA_UNARY(tanh, tanh)
 #undef ICA_UNARY
 
 template <class Left, class Right>
-requires Operands<Left, Right> ICA_KERNEL auto operator*(const Left& a, const Right& b) {
+  requires Operands<Left, Right>
+ICA_KERNEL auto operator*(const Left& a, const Right& b) {
   if constexpr (shape_of<Left> == Shape::matrix && shape_of<Right> != Shape::number) {
     return product(a.space(), a, b);
   } else {

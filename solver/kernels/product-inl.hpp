@@ -20,7 +20,11 @@ ICA_KERNEL void product_block(Matrix<Layout> out, Left left, Matrix<Layout> righ
     for (int r = 0; r < Rows; ++r) {
       const Real factor = left.entry(row + r, k + 1);
       ICA_UNROLL
-      for (int c = 0; c < Vectors; ++c) sums[r][c] = mul_add(factor, right(k + 1, vector + c), sums[r][c]);
+      for (int c = 0; c < Vectors; ++c) {
+        sums[r][c] = mul_add(factor, right(k + 1, vector + c), sums[r][c]);
+        // GCC would load every factor first, and then have no registers left for the sums.
+        if constexpr (!is_small<Layout> && (Rows + 1) * Vectors + Rows > registers) compute_here(sums[r][c]);
+      }
     }
   }
   ICA_UNROLL

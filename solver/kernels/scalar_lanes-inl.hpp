@@ -20,6 +20,7 @@ ICA_KERNEL Real lane_offsets() { return 0; }
 
 ICA_KERNEL Real mul_add(Real a, Real b, Real c) { return std::fma(a, b, c); }
 ICA_KERNEL Real neg_mul_add(Real a, Real b, Real c) { return std::fma(-a, b, c); }
+ICA_KERNEL void compute_here(Real& /*value*/) {}
 ICA_KERNEL Real lesser(Real a, Real b) { return a < b ? a : b; }
 ICA_KERNEL Real greater(Real a, Real b) { return a > b ? a : b; }
 ICA_KERNEL Real absolute(Real a) { return std::fabs(a); }

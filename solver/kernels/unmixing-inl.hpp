@@ -12,7 +12,7 @@ class Unmixing : public KeptSquare<Layout> {
 
   // This keeps no more digits than the update's precision has; += and -= keep those of float64.
   template <Term T>
-  ICA_KERNEL void operator=(const T& term) const {  // NOLINT(misc-unconventional-assign-operator)
+  ICA_KERNEL void operator=(const T& term) const {
     const Scratch<Layout> before = *this->scratch;
     Square<Layout>::operator=(term);
     const auto value = as_transfer(Square<Layout>(*this));

@@ -72,12 +72,12 @@ struct WorkingCopy {
   }
 
  private:
-  ICA_KERNEL Real narrowed(Precise Kept::*field) const {
+  ICA_KERNEL Real narrowed(Precise Kept::* field) const {
     Precise values[parts];
     ICA_FOR(part, parts) values[part] = kept[part]->*field;
     return narrow(values);
   }
-  ICA_KERNEL PreciseMatrix matrix(precise::Matrix<PreciseLayout<Layout>> Kept::*field) const {
+  ICA_KERNEL PreciseMatrix matrix(precise::Matrix<PreciseLayout<Layout>> Kept::* field) const {
     PreciseMatrix found{};
     ICA_FOR(part, parts) found.set_part<Layout>(part, (kept[part]->*field).data);
     return found;

@@ -26,7 +26,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view common_flags =
-    "-std=c++20 -shared -fPIC -fvisibility=hidden -s -ffp-contract=off -fno-math-errno -Wl,-z,defs -w -I.";
+    "-std=c++23 -shared -fPIC -fvisibility=hidden -s -ffp-contract=off -fno-math-errno -Wl,-z,defs -w -I.";
 
 std::string contents_of(const fs::path& file) {
   std::ostringstream bytes;
@@ -100,20 +100,18 @@ std::string first_fault(const std::string& log, const std::string& shown_as, con
   std::istringstream lines(log);
   for (std::string line; std::getline(lines, line) && (fault.empty() || place.empty());) {
     const bool numbered = line.starts_with(own) && line.size() > own.size() && std::isdigit(line[own.size()]) != 0;
-    if (numbered && (place.empty() || line.find("error: ") != std::string::npos))
+    if (numbered && (place.empty() || line.contains("error: ")))
       place = line.substr(own.size(), line.find(": ") - own.size());
     if (const std::size_t at = line.find("error: "); fault.empty() && at != std::string::npos)
       fault = line.substr(at + 7, 300);
   }
-  if (place.empty() && log.find("::PlugIn {") != std::string::npos)
-    fault = "end it with  using PlugIn = YourAlgorithm;";
-  if (fault.starts_with("use of deleted function") && log.find("::Kept") != std::string::npos)
+  if (place.empty() && log.contains("::PlugIn {")) fault = "end it with  using PlugIn = YourAlgorithm;";
+  if (fault.starts_with("use of deleted function") && log.contains("::Kept"))
     fault = "this name would follow the state as it changes; write copy(...) to keep its present value";
-  if (place.empty() && log.find("hwy/highway.h") != std::string::npos)
-    fault = "Highway's headers are needed; install libhwy-dev";
+  if (place.empty() && log.contains("hwy/highway.h")) fault = "Highway's headers are needed; install libhwy-dev";
   if (place.empty())
     return fmt::format("{} does not compile: {}", shown_as,
-                       fault.empty() || log.find("undefined ref") != std::string::npos ? log.substr(0, 1000) : fault);
+                       fault.empty() || log.contains("undefined ref") ? log.substr(0, 1000) : fault);
   std::string text;
   std::istringstream own_lines(source);
   for (int left = std::stoi(place); left > 0; --left) std::getline(own_lines, text);
@@ -148,7 +146,7 @@ std::string PlugInCompiler::compile(const std::string& flags) const {
                   compiler, common_flags, ICASWEEP_HIGHWAY_HEADERS, flags)
           .c_str());
   if (WIFEXITED(status) && WEXITSTATUS(status) == 127) {
-    throw InputError(fmt::format("{} needs a C++20 compiler, and {} was not found; install g++, or name one in CXX",
+    throw InputError(fmt::format("{} needs a C++23 compiler, and {} was not found; install g++, or name one in CXX",
                                  shown_as_, compiler));
   }
   if (WIFSIGNALED(status)) throw std::runtime_error(fmt::format("stopped while compiling {}", shown_as_));

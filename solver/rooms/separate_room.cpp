@@ -84,6 +84,7 @@ class RoomFit {
   }
 
   // Each has the variance that it shows at the neighbouring frequencies, which follows a voice's harmonics.
+  // ILRMA's low-rank variances were no better, either in its place or before it.
   void steer_locally(int rounds, int reach) {
     for (int round = 0; round < rounds; ++round) steer_all(Eigen::ArrayXf::Constant(group_size(), 1e-3F), reach);
   }
@@ -206,8 +207,7 @@ Eigen::ArrayXXcd filters_of(const RoomUnmixing& room, const std::vector<std::pai
 void separate_room(Eigen::MatrixXd samples, const SeparationOptions& options, SeparatedSignals& result) {
   const Eigen::ArrayXd deviation = result.whitening.deviation;
   std::vector<Omission>& omissions = result.treatment.omissions;
-  std::ranges::replace_if(
-      omissions, [](Omission why) { return why != Omission::missing; }, Omission::none);
+  std::ranges::replace_if(omissions, [](Omission why) { return why != Omission::missing; }, Omission::none);
   const Eigen::ArrayXd scales = (deviation > 0).select(deviation.inverse(), 0);
   for (const int channel : result.treatment.missing_channels) samples.row(channel).setZero();
   result.whitening.mean = separation::sound_mean(samples, omissions);

@@ -98,7 +98,7 @@ class TargetKernels final : public WideKernels {
     const ChunkedWindow chunked = load(window, true, scratch);
     Real passes = splat(0);
     const Mask near = HWY_NAMESPACE::guided_kick(rule, transfer, signs, chunked, {.samples = window.size, .full = true},
-                                                 splat(0) == splat(0), passes, scratch);
+                                                 splat(0) < splat(1), passes, scratch);
     store(transfer, unmixer.matrix);
     store(signs.state, unmixer.sign_state);
     return all_of(near);

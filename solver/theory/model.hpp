@@ -21,7 +21,6 @@ struct Model {
   bool has_mean_field() const {
     return !formula && std::ranges::none_of(laws, [](const Law& law) { return law.quantiles != nullptr; });
   }
-  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the 0 of a three-way comparison for a pointer
   auto operator<=>(const Model&) const = default;
 };
 

@@ -20,7 +20,7 @@ struct MadeUpCells {
 
   MadeUpCells(const Sweep& sweep, const std::function<void(CellSummary&, const SolverOptions&)>& fill)
       : all(sweep.cell_count()) {
-    for (std::int64_t number = 0; CellSummary & cell : all) {
+    for (std::int64_t number = 0; CellSummary& cell : all) {
       cell.number = number++;
       cell.trials = 100;
       for (const int solver : {0, 1}) {
@@ -51,7 +51,7 @@ std::map<std::string, Effect> effects_of(const std::function<double(double, doub
     cell.speed_up = {{std::exp(logarithm(options.step_size - 2, options.kick->size - 2))}, SpeedUpKind::estimate};
   });
   std::map<std::string, Effect> effects;
-  for (const Effect& effect : main_effects(sweep, cells.list, Outcome::speed_up)) effects[effect.parameter] = effect;
+  for (const Effect& effect : effects_on_speed_up(sweep, cells.list)) effects[effect.parameter] = effect;
   return effects;
 }
 

@@ -1,9 +1,6 @@
 add_executable(master_intake master_intake.cpp)
 target_link_libraries(master_intake PRIVATE icasweep_console fmt::fmt)
 
-add_executable(kick_cost EXCLUDE_FROM_ALL kick_cost.cpp)
-target_link_libraries(kick_cost PRIVATE icasweep_analysis fmt::fmt)
-
 # The yardsticks get every advantage that a compiler can give.
 add_executable(eigen_loop EXCLUDE_FROM_ALL eigen_loop.cpp)
 add_executable(fma_peak EXCLUDE_FROM_ALL fma_peak.cpp)

@@ -3,9 +3,9 @@
 
 #include <Eigen/Core>
 #include <cstdio>
-#include <cstdlib>
 #include <ctime>
 #include <random>
+#include <string>
 
 namespace {
 
@@ -70,8 +70,8 @@ void time_steps(int d, int batch_size) {
 
 int main(int argc, char** argv) {
   if (argc != 3) return std::fputs("usage: eigen_loop D BATCH_SIZE\n", stderr), 2;
-  const int d = std::atoi(argv[1]);
-  const int batch_size = std::atoi(argv[2]);
+  const int d = std::stoi(argv[1]);
+  const int batch_size = std::stoi(argv[2]);
   switch (d) {
     case 2:
       time_steps<2>(d, batch_size);

@@ -21,7 +21,7 @@ constexpr int widest_bytes = 16;
 
 template <int Bytes>
 double peak() {
-  typedef float Vector __attribute__((vector_size(Bytes)));  // NOLINT(modernize-use-using): GCC would drop the size
+  typedef float Vector __attribute__((vector_size(Bytes)));  // GCC would drop the size
   constexpr int lanes = Bytes / sizeof(float);
   constexpr int chains = 12;  // enough to cover the latency, and few enough for 16 registers
   constexpr int rounds = 20'000'000;

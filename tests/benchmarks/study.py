@@ -1,5 +1,9 @@
-"""Prints the tables of docs/study.md. Give it a folder for the results; a second call reuses them."""
+"""Prints the figures of docs/study.md.
 
+study.py FOLDER [PROBLEM ...]    keeps the results in FOLDER, where a second call finds them
+"""
+
+import itertools
 import sys
 import warnings
 from pathlib import Path
@@ -33,7 +37,7 @@ PROBLEMS: dict[str, Json] = {
     "Noise": {**LAPLACE, **random(4, 3), "snr_db": 20},
     "Drift": {**LAPLACE, **random(4), **SEPARATED, "drift": 1e-5},
 }
-# The saddle kick was developed on the first five problems with another seed, and never saw the others.
+# The saddle kick was developed with the seed 11, on Laplace and uniform sources. It never saw the last three problems.
 JUMPS: dict[str, Json] = {
     "2 Laplace": {**LAPLACE, **random(2)},
     "4 Laplace": {**LAPLACE, **random(4)},
@@ -56,7 +60,7 @@ def settings(count: int, steps: tuple[float, float], problem: Json) -> dict[str,
     if "initial" in problem:
         values["orica_forgetting"] = values["step_size"] / 10
     else:
-        values["orica_decay"] = np.linspace(0.95, 0.4, count)
+        values["orica_decay"] = np.linspace(1, 0.4, count)
     if "mm" in algorithms_for(problem):
         values["mm_decay"] = np.linspace(0.9, 0.2, count)
     return {name: [float(f"{value:.3g}") for value in each] for name, each in values.items()}
@@ -75,8 +79,8 @@ def race(name: str, problem: Json, folder: Path) -> pd.DataFrame:
         solvers[f"{algorithm} random"] = {**solvers[algorithm], "kicks": True}
         solvers[f"{algorithm} guided"] = {**solvers[algorithm], "kick": "guided", "kick_size": 1}
     solvers |= {method: {"algorithm": method, "refit_growth": 1.25} for method in ("fastica", "picard")}
-    grid = {
-        "setting": {"zip": settings(21, (0.0005, 0.512), problem)},
+    grid: Json = {
+        "setting": {"zip": settings(25, (0.0005, 2.048), problem)},
         "step_decay": ["1", "1/(1+n/30)", "1/(1+n/300)"],
         "whiteness": [False, True],
         "kick": ["additive", "relative", "rotation"],
@@ -86,7 +90,9 @@ def race(name: str, problem: Json, folder: Path) -> pd.DataFrame:
     if "snr_db" in problem:
         sweep["measure"] = "mean_ici"
     results = icasweep.run({**sweep, "solvers": solvers, "fixed": problem, "grid": grid}, folder / f"race {name}.h5")
-    return icasweep.ranking(results).set_index("solver")
+    ranking = icasweep.ranking(results).set_index("solver")
+    figures = ["median", "median_low", "median_high", "median_work_to_settle"]
+    return ranking[[*figures, *grid["setting"]["zip"], "step_decay", "whiteness", "kick", "kick_size"]]
 
 
 def recovery(name: str, problem: Json, folder: Path) -> pd.DataFrame:
@@ -109,7 +115,7 @@ def recovery(name: str, problem: Json, folder: Path) -> pd.DataFrame:
 
     dimension = problem["mixing"]["random"]["dimension"]
     chosen = {}
-    for share in (10, 30):
+    for share in (10, 17, 30):  # of the threshold
         for label, solver in solvers.items():
             within = np.flatnonzero(errors.sel(solver=label) <= 0.01 * dimension * (dimension - 1) / 2 / share)
             if within.size > 0:
@@ -121,23 +127,26 @@ def recovery(name: str, problem: Json, folder: Path) -> pd.DataFrame:
     results = icasweep.run({**jumps, "fixed": {**problem, "jump_at": JUMP_AT}}, folder / f"jump {name}.h5")
     times = (10 * results.settled_at - JUMP_AT).clip(min=0).sel(jump_angle=[20, 45])
     table = times.median("trial").to_pandas()
-    table["q90 at 45"] = times.sel(jump_angle=45).quantile(0.9, "trial", method="higher").to_pandas()
     table["steady error"] = results.mean_ici.sel(jump_angle=0).mean("trial").to_pandas()
-    return table
+    # A smaller error than the one allowed may be quicker, since noise then unsettles fewer trials.
+    shares, is_ours = table.index.str.split().str[-1].astype(int), table.index.str.startswith("saddle_kick")
+    rows = []
+    for share, angle in itertools.product((10, 30), (20, 45)):
+        ours, rival = (table[(shares >= share) & side].sort_values(angle).iloc[0] for side in (is_ours, ~is_ours))
+        steady = ours["steady error"], rival["steady error"]
+        rows.append((share, angle, ours[angle], rival.name, rival[angle], rival[angle] / ours[angle], *steady))
+    columns = ["threshold / error", "angle", "saddle_kick", "best rival", "its time", "ratio", "our error", "its error"]
+    return pd.DataFrame(rows, columns=columns)
 
 
-def main() -> None:
-    folder = Path(sys.argv[1])
+def main(folder: Path, wanted: list[str]) -> None:
     folder.mkdir(exist_ok=True)
     warnings.simplefilter("ignore")
-    wanted = sys.argv[2:]
-    for name, problem in PROBLEMS.items():
-        if not wanted or name in wanted:
-            print(name, race(name, problem, folder).drop(columns=["problem","setting","cell","budget","algorithm","measure","median_settled_at_samples"]).to_string(), sep="\n", flush=True)
-    for name, problem in JUMPS.items():
-        if not wanted or name in wanted:
-            print(name, recovery(name, problem, folder).to_string(), sep="\n", flush=True)
+    for measure, problems in ((recovery, JUMPS), (race, PROBLEMS)):
+        for name, problem in problems.items():
+            if not wanted or name in wanted:
+                print(name, measure(name, problem, folder).to_string(na_rep=""), sep="\n", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    main(Path(sys.argv[1]), sys.argv[2:])

@@ -197,7 +197,7 @@ def test_only_the_first_use_needs_a_compiler(folder):
     again = run_sweep(folder, PROBED, name="again", env={**os.environ, "CXX": "no-compiler"})
     assert result_bits(again) == result_bits(first)
     failed = icasweep("run", "sweep.json", "-o", "no.h5", cwd=folder, env=without_compiler(folder), expect=2)
-    assert "needs a C++20 compiler" in failed.stderr
+    assert "needs a C++23 compiler" in failed.stderr
 
 
 def test_workers_need_neither_the_file_nor_a_compiler(folder):

@@ -109,7 +109,7 @@ def test_each_problem_goes_by_the_measure_that_suits_it(tmp_path):
     icasweep("run", tmp_path / "sweep.json", "-o", path, "--set", "measure=mean_ici")
     assert {cell["measure"] for cell in summary_cells(path)} == {"mean_ici"}
     assert "The measure is mean_ici." in icasweep("summary", path).stdout
-    assert '"criteria":["settled_at"]' in icasweep("report", path, "-o", "-", "--measure", "settled_at").stdout
+    assert '"words":["settled_at"]' in icasweep("report", path, "-o", "-", "--measure", "settled_at").stdout
 
 
 def test_two_outputs_on_one_source_win_nothing(tmp_path):

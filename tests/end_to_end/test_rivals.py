@@ -8,7 +8,7 @@ from harness import icasweep, mpirun, result_bits, run_sweep, write_sweep
 from scipy import integrate
 
 LAPLACE = {"mixing": [[1, 0.6], [-0.4, 0.9]], "source_kurtosis": 3, "nonlinearity": "tanh"}
-NAMES = ["infomax", "easi", "momentum", "adam", "orica", "mm", "fastica", "picard"]
+NAMES = ["infomax", "easi", "momentum", "adam", "orica", "mm", "saddle_kick", "fastica", "picard"]
 ALL = {
     "trials": 40,
     "iterations": 2000,
@@ -58,12 +58,17 @@ def test_an_axis_that_an_algorithm_lacks_changes_nothing_for_it(results):
         assert (ici[:, index, 0] == ici[:, index, 1]).all() == (name in ("orica", "mm", "fastica", "picard"))
 
 
+def test_the_ranking_gives_no_best_value_of_a_parameter_that_an_algorithm_lacks(results):
+    ranking = strict_json(icasweep("summary", results, "--json").stdout)["ranking"]
+    lacking = {rank["solver"] for rank in ranking if rank["parameters"]["step_size"] is None}
+    assert lacking == {"orica", "mm", "fastica", "picard"}
+
+
 def test_every_algorithm_has_the_same_bits_under_mpi_and_in_a_replay(results, tmp_path):
     icasweep("run", write_sweep(tmp_path / "s.json", ALL), "-o", tmp_path / "mpi.h5", launcher=mpirun(2))
     assert result_bits(tmp_path / "mpi.h5") == result_bits(results)
-    assert (
-        icasweep("replay", results, "--cell", 1, "--trial", 7, "-o", tmp_path / "t.h5").stderr.count("bit for bit") == 9
-    )
+    said = icasweep("replay", results, "--cell", 1, "--trial", 7, "-o", tmp_path / "t.h5").stderr
+    assert said.count("bit for bit") == len(ALL["solvers"])
     icasweep("plan", tmp_path / "s.json")
 
 

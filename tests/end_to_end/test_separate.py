@@ -261,8 +261,9 @@ def test_the_report_holds_the_separation_and_other_commands_name_it(tmp_path):
     page = icasweep("report", result.path, "-o", "-").stdout
     data = json.loads(re.search(r'id="data">(.*?)</script>', page)[1])
     assert data["kurtosis"] == pytest.approx(result.kurtosis, rel=1e-3)
-    assert max(data["waveforms"][1]["high"]) == pytest.approx(result.sources[1].max(), abs=0.01)
-    assert {name for _, name in data["strongest"][0]} == {"</script>", "b"}
+    assert data["channels"] == ["</script>", "b"]
+    weights = data["components"][1]["weights"]
+    assert weights["values"] == pytest.approx(result.mixing[weights["channels"], 1], rel=1e-3)
     for command in ("summary", "status", "export", "replay"):
         assert "is a separation file" in icasweep(command, result.path, expect=2).stderr
     assert "is a separation file" in refusal(tmp_path, result.path)

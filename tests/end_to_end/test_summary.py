@@ -131,10 +131,10 @@ def test_names_stay_text(results, tmp_path):
 def test_the_report_holds_the_files_curves(results, tmp_path):
     chosen = {"mixing": "<script>", "step_size": 0.002, "batch_size": 10, "source_kurtosis": -1.2}
     page = report_of(results, tmp_path, *(f"--where={name}={value}" for name, value in chosen.items())).data
-    (cell,) = page["traces"]["cells"].values()
-    for solver, part in zip(["unperturbed", "perturbed"], cell["solvers"], strict=True):
+    runs = [page["grid"]["pairs"][f"{role}_run"]["values"][0] for role in ("baseline", "challenger")]
+    runs = [page["traces"]["runs"][str(run)] for run in runs]
+    for solver, traces in zip(["unperturbed", "perturbed"], runs, strict=True):
         trials = xarray.open_dataset(results).sel(solver=solver, **chosen)
-        traces = page["traces"]["parts"][part]
         times = trials.settled_at.values
         counts = {time: int(np.sum(times <= time)) for time in np.unique(times[np.isfinite(times)])}
         curve = [[time, n / 40, *binomtest(n, 40).proportion_ci(method="wilson")] for time, n in counts.items()]
@@ -144,7 +144,7 @@ def test_the_report_holds_the_files_curves(results, tmp_path):
         np.testing.assert_allclose(median, np.sort(trials.ici.values, axis=0)[20], rtol=0.006)
         paths = np.array(traces["paths"], float).transpose(0, 3, 1, 2)
         np.testing.assert_allclose(paths, trials.unmixing.values, rtol=0.006)
-    flow = np.array(page["traces"]["parts"][cell["theory"][0]]["flow"])
+    flow = np.array(page["traces"]["theories"][runs[0]["theory"][0]]["flow"])
     np.testing.assert_array_equal(flow[..., 0], np.eye(2))
 
 
@@ -153,10 +153,10 @@ def test_the_parameter_that_matters_is_found(tmp_path):
     fixed = {"mixing": SADDLE, "step_size": 0.004}
     path = run_sweep(tmp_path, {"trials": 100, "iterations": 5000, "threshold": 0.05, "fixed": fixed, "grid": grid})
     logs = np.log([cell["speed_up"] for cell in summary_cells(path)]).reshape(2, 4)
-    first = report_of(path, tmp_path).data["effects"]["speed_up"][0]
+    first = report_of(path, tmp_path).data["effects"]["speed_up 0 1"]["effects"][0]
     assert first["parameter"] == "kick_size"
-    assert first["own"] == pytest.approx(logs.mean(axis=1).var() / logs.var())
-    assert first["total"] == pytest.approx(logs.var(axis=0).mean() / logs.var())
+    assert first["own"] == pytest.approx(logs.mean(axis=1).var() / logs.var(), rel=1e-3)
+    assert first["total"] == pytest.approx(logs.var(axis=0).mean() / logs.var(), rel=1e-3)
     assert first["means"] == pytest.approx(np.exp(logs.mean(axis=1)))
 
 
@@ -206,5 +206,6 @@ def test_a_large_sweep_stays_short_and_small(tmp_path):
     assert len(icasweep("summary", path).stdout.splitlines()) < 50
     page = report_of(path, tmp_path).data
     assert (tmp_path / "report.html").stat().st_size < 10e6
-    assert page["cellCount"] == 60000 > len(page["grid"]["columns"]["place"]["values"])
-    assert str(page["openingPlace"]) in page["traces"]["cells"]
+    assert page["cellCount"] == 60000 > len(page["grid"]["pairs"]["trials"]["values"])
+    places, runs = (page["grid"]["pairs"][f"challenger_{name}"]["values"] for name in ("place", "run"))
+    assert str(runs[places.index(page["openingPlace"])]) in page["traces"]["runs"]

@@ -145,7 +145,9 @@ TEST_CASE("only what was committed counts, and a run may fill several places") {
 TEST_CASE("an abandoned extension leaves the old file, and nothing else") {
   const ScratchFolder folder;
   const fs::path file = folder.path / "out.h5";
-  { const ResultsWriter created(file, sweep_of_size(3, 10), fingerprints); }
+  {
+    const ResultsWriter created(file, sweep_of_size(3, 10), fingerprints);
+  }
   const WriterOptions abandon{.while_preparing = [] { throw std::runtime_error("stop"); }};
   CHECK_THROWS_WITH(ResultsWriter(file, sweep_of_size(3, 20), fingerprints, abandon), "stop");
   CHECK(ResultsReader(file).sweep().trials() == 10);

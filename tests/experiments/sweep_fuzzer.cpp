@@ -43,7 +43,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
   const std::string_view text(reinterpret_cast<const char*>(bytes), size);
   // A random sweep must not open the host's files.
   for (const char* key : {"file", "sources", "observations"}) {
-    if (text.find(key) != std::string_view::npos) return 0;
+    if (text.contains(key)) return 0;
   }
   if (const auto sweep = sweep_of(text)) check_round_trip(*sweep);
   try {

@@ -9,5 +9,5 @@ add_test(NAME gpu_on_host COMMAND gpu_check loops)
 
 if(ICASWEEP_HAS_CUDA)
   add_test(NAME gpu_registers COMMAND "${CMAKE_COMMAND}" "-DNVCC=${CMAKE_CUDA_COMPILER}" "-DROOT=${PROJECT_SOURCE_DIR}"
-           "-DFLAGS=${ICASWEEP_CUDA_FLAGS}" -P "${CMAKE_CURRENT_SOURCE_DIR}/no_spills.cmake")
+           "-DHOST=${CMAKE_CUDA_HOST_COMPILER}" "-DFLAGS=${ICASWEEP_CUDA_FLAGS}" -P "${CMAKE_CURRENT_SOURCE_DIR}/no_spills.cmake")
 endif()

@@ -86,7 +86,7 @@ bool refuses_a_faulty_device() {
   try {
     Gpu(cuda::loop_device(true)).check_bits(examples::paper(1).front());
   } catch (const std::runtime_error& error) {
-    return std::string_view(error.what()).find("computes other numbers") != std::string_view::npos;
+    return std::string_view(error.what()).contains("computes other numbers");
   }
   return false;
 }

@@ -1,6 +1,6 @@
 # Fails if the compiler reports that any GPU code for d ≤ 4 spills registers on an H100.
 execute_process(
-  COMMAND "${NVCC}" -std=c++20 -arch=sm_90 ${FLAGS} -Xptxas=-v "-I${ROOT}" "-I${ROOT}/solver/include" -cubin
+  COMMAND "${NVCC}" -std=c++20 -ccbin "${HOST}" -arch=sm_90 ${FLAGS} -Xptxas=-v "-I${ROOT}" "-I${ROOT}/solver/include" -cubin
           "${ROOT}/solver/cuda/cuda_device.cu" -o spills.cubin
   ERROR_VARIABLE report COMMAND_ERROR_IS_FATAL ANY)
 

@@ -99,7 +99,7 @@ def streamed(x, cuts, ica):
     return ica
 
 
-@pytest.mark.parametrize("algorithm", ["infomax", "momentum", "adam", "easi", "orica", "mm"])
+@pytest.mark.parametrize("algorithm", ["infomax", "momentum", "adam", "easi", "orica", "mm", "saddle_kick"])
 def test_a_stream_does_not_depend_on_its_cuts(algorithm):
     x, _ = mixture(4, samples=9000)
     parameters = {"nonlinearity": "tanh"} if algorithm in ("orica", "mm") else None

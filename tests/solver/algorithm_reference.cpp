@@ -97,7 +97,7 @@ MatrixXd Algorithm::saddle_turn(const MatrixXd& y, const VectorXd& signs, double
                       : VectorXd::Constant(y.rows(), options_.score == Score::cubic ? -1 : 1);
   harmonics_ *= std::exp(-length / memory);
   square_ *= std::exp(-2 * length / memory);
-  MatrixXd turn = identity_;
+  MatrixXd tangents = 0 * identity_;
   double evidence = 0, pairs = 0;
   for (Eigen::Index i = 0; i < y.rows(); ++i) {
     for (Eigen::Index j = 0; j < i; ++j, ++pairs) {
@@ -109,8 +109,8 @@ MatrixXd Algorithm::saddle_turn(const MatrixXd& y, const VectorXd& signs, double
       if (tail_signs_[i] != tail_signs_[j]) continue;
       const std::complex<double> m = tail_signs_[i] * harmonics_(i, j);
       evidence += (m.real() < 0 ? std::norm(m) : m.imag() * m.imag()) / square_(i, j);
-      turn(i, j) = std::tan(std::arg(m) / 4);
-      turn(j, i) = -turn(i, j);
+      tangents(i, j) = std::tan(std::arg(m) / 4);
+      tangents(j, i) = -tangents(i, j);
     }
   }
   const bool alarm = evidence > pairs + 2 * std::sqrt(pairs * needed) + needed;
@@ -118,6 +118,7 @@ MatrixXd Algorithm::saddle_turn(const MatrixXd& y, const VectorXd& signs, double
   second_turn_at_ = alarm ? n * length + 2 * memory : never;
   harmonics_.setZero();
   square_.setZero();
+  const MatrixXd turn = identity_ + std::max(1 - pairs / evidence, 0.0) * tangents;
   return whitener(turn) * turn;
 }
 

@@ -34,7 +34,7 @@ void kick_bins(BinMatrices& unmixing, const KickOptions& kick, TrialId id, std::
   const auto d = static_cast<int>(unmixing.front().rows());
   const MatrixXd noise = kick_noise(kick.noise, 2 * d * static_cast<int>(unmixing.size()), id, number);
   const MatrixXcd identity = MatrixXcd::Identity(d, d);
-  for (int bin = 0; MatrixXcd & w : unmixing) {
+  for (int bin = 0; MatrixXcd& w : unmixing) {
     MatrixXcd chi(d, d);
     chi.real() = noise.block(2 * d * bin, 0, d, d);
     chi.imag() = noise.block(2 * d * bin++ + d, 0, d, d);

@@ -161,7 +161,7 @@ TEST_CASE("the noise is Gaussian, independent of the sources, and has outliers a
   CHECK((draws.uniform.array() < 0.01).cast<double>().mean() == Approx(0.01).margin(0.0012));
 }
 
-std::vector<double> sorted_measure(const Run& run, double TrialSummary::*measure) {
+std::vector<double> sorted_measure(const Run& run, double TrialSummary::* measure) {
   return examples::sorted(solve_tile({&run, 1}, 1, {0, 2000}).value(), 0, 1, measure);
 }
 

@@ -115,7 +115,7 @@ inline std::vector<Run> with_more_thresholds(const std::vector<Run>& runs) {
 
 // One measure of one run, over all the trials of a tile, in ascending order.
 inline std::vector<double> sorted(const TileResults& results, std::size_t run, std::size_t runs,
-                                  double TrialSummary::*measure) {
+                                  double TrialSummary::* measure) {
   std::vector<double> values;
   for (std::size_t i = run; i < results.summaries.size(); i += runs) values.push_back(results.summaries[i].*measure);
   std::sort(values.begin(), values.end());

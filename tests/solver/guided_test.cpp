@@ -123,10 +123,10 @@ TEST_CASE("the guided kick settles ten times sooner than either rival, and as cl
     runs.push_back(runs[1]);
     runs[2].options.kick->kind = KickKind::guided;
     const TileResults tile = solve_tile(runs, 5, {0, trials}).value();
-    const auto median = [&](std::size_t run, double TrialSummary::*measure) {
+    const auto median = [&](std::size_t run, double TrialSummary::* measure) {
       return examples::sorted(tile, run, 3, measure)[trials / 2];
     };
-    const auto best_rival = [&](double TrialSummary::*measure) {
+    const auto best_rival = [&](double TrialSummary::* measure) {
       return std::min({median(0, measure), median(1, measure), 20000.0});
     };
     CHECK(median(2, &TrialSummary::settled_at) <= best_rival(&TrialSummary::settled_at) / 10);

@@ -72,14 +72,8 @@ TEST_CASE("so they do for every score, rule, kick and way of updating") {
 
 TEST_CASE("so they do at the edges of what is taken to be safe") {
   const std::map<std::string, Change> edges{
-      {"condition",
-       [](Problem& p, SolverOptions&) {
-         p.mixing = RandomMixing{2, 1000};
-       }},
-      {"condition, no kicks",
-       [](Problem& p, SolverOptions& o) {
-         p.mixing = RandomMixing{2, 1000}, o.kick.reset();
-       }},
+      {"condition", [](Problem& p, SolverOptions&) { p.mixing = RandomMixing{2, 1000}; }},
+      {"condition, no kicks", [](Problem& p, SolverOptions& o) { p.mixing = RandomMixing{2, 1000}, o.kick.reset(); }},
       {"faint sources", [](Problem& p, SolverOptions&) { p.source_variance = {1.1e-6}; }},
       {"loud sources",
        [](Problem& p, SolverOptions& o) { p.source_variance = {1e6}, o.step_size = 5e-4, o.iterations = 60'000; }},
@@ -114,35 +108,15 @@ TEST_CASE("steps far below float32's rounding add up") {
 
 TEST_CASE("a run that puts float32 at risk gets the very bits of double precision") {
   const std::map<std::string, Change> risks{
-      {"random mixing",
-       [](Problem& p, SolverOptions&) {
-         p.mixing = RandomMixing{2, 1e8};
-       }},
-      {"given mixing",
-       [](Problem& p, SolverOptions&) {
-         p.mixing = MatrixXd{{1, 1}, {1, 1.0001}};
-       }},
+      {"random mixing", [](Problem& p, SolverOptions&) { p.mixing = RandomMixing{2, 1e8}; }},
+      {"given mixing", [](Problem& p, SolverOptions&) { p.mixing = MatrixXd{{1, 1}, {1, 1.0001}}; }},
       {"large mixing",
-       [](Problem& p, SolverOptions& o) {
-         p.mixing = MatrixXd{{1e12, 1}, {1, 1e12}}, o.step_size = 1e-13;
-       }},
+       [](Problem& p, SolverOptions& o) { p.mixing = MatrixXd{{1e12, 1}, {1, 1e12}}, o.step_size = 1e-13; }},
       {"faint sources", [](Problem& p, SolverOptions&) { p.source_variance = {1e-24}; }},
-      {"one faint source",
-       [](Problem& p, SolverOptions&) {
-         p.source_variance = {1, 1e-10};
-       }},
-      {"nearly singular start",
-       [](Problem&, SolverOptions& o) {
-         o.initial = MatrixXd{{1, 1}, {1, 1 + 1e-9}};
-       }},
-      {"singular start",
-       [](Problem&, SolverOptions& o) {
-         o.initial = MatrixXd{{1, 1}, {1, 1}};
-       }},
-      {"small start",
-       [](Problem&, SolverOptions& o) {
-         o.initial = MatrixXd{{1e-20, 0}, {0, 1e-20}};
-       }},
+      {"one faint source", [](Problem& p, SolverOptions&) { p.source_variance = {1, 1e-10}; }},
+      {"nearly singular start", [](Problem&, SolverOptions& o) { o.initial = MatrixXd{{1, 1}, {1, 1 + 1e-9}}; }},
+      {"singular start", [](Problem&, SolverOptions& o) { o.initial = MatrixXd{{1, 1}, {1, 1}}; }},
+      {"small start", [](Problem&, SolverOptions& o) { o.initial = MatrixXd{{1e-20, 0}, {0, 1e-20}}; }},
       {"small bound", [](Problem&, SolverOptions& o) { o.max_norm = 1e-20; }},
       {"huge kicks", [](Problem&, SolverOptions& o) { o.kick->size = 1e7, o.step_size = 1e-9; }},
       {"tiny threshold", [](Problem&, SolverOptions& o) { o.threshold = 1e-12; }},

@@ -327,7 +327,7 @@ TEST_CASE("the paper's examples have the distributions of an independent simulat
       CAPTURE(example, run);
       const Expected& expected = table[example - 1][run];
       const auto settled_at = examples::sorted(tile, run, 2, &TrialSummary::settled_at);
-      const auto share_up_to = [&](double TrialSummary::*measure, double bound) {
+      const auto share_up_to = [&](double TrialSummary::* measure, double bound) {
         const auto values = examples::sorted(tile, run, 2, measure);
         return double(std::upper_bound(values.begin(), values.end(), bound) - values.begin()) / trials;
       };

@@ -3,27 +3,24 @@
 const report = JSON.parse(document.getElementById("data").textContent);
 const main = d3.select("main");
 
-const format = {
-  // In a report's data, null is never.
-  count: (number) => (number === null ? "never" : d3.format(",.0f")(number)),
-  counted: (number, noun) => `${format.count(number)} ${noun}${number === 1 ? "" : "s"}`,
-  short: (number) => (number >= 1000 ? format.count(number) : d3.format(".3~g")(number)),
-  percent(share) {
-    if (share > 0 && share < 0.0005) return "<0.1%";
-    return share < 1 && share >= 0.9995 ? ">99.9%" : d3.format(".1~%")(share);
-  },
-  abridged: (text, length) => (text.length > length ? `${text.slice(0, length - 1)}…` : text),
-};
+// On a narrower screen than any phone's, figures keep their width and the page scrolls.
+function pageWidth() {
+  return Math.max(main.node().clientWidth, 280);
+}
 
-// Gives the section's body, which can be emptied and drawn again.
 function addSection(parent, id, heading) {
   const section = parent.append("section").attr("id", id);
-  section.append("h2").text(heading);
-  return section.append("div");
+  if (heading) section.append("h2").text(heading);
+  return section;
+}
+
+// A <div> with one of the style sheet's classes: row, controls, beside.
+function addBox(parent, kind) {
+  return parent.append("div").attr("class", kind);
 }
 
 function emptied(parent) {
-  parent.selectAll("*").remove();
+  parent.node().replaceChildren();
   return parent;
 }
 
@@ -31,8 +28,9 @@ function addNote(parent, text, kind = "note") {
   return parent.append("p").attr("class", kind).text(text);
 }
 
+// Gives the rows. A table that is wider than the page scrolls by itself.
 function addTable(parent, header, rows) {
-  const table = parent.append("table");
+  const table = addBox(parent, "scrolls").append("table");
   table.append("thead").append("tr").selectAll("th").data(header).join("th").text(String);
   const lines = table.append("tbody").selectAll("tr").data(rows).join("tr");
   lines
@@ -40,6 +38,7 @@ function addTable(parent, header, rows) {
     .data((row) => row)
     .join("td")
     .text(String);
+  return lines;
 }
 
 // Pairs of a name and a value, several to a line.
@@ -49,29 +48,21 @@ function addFacts(parent, facts) {
   entries.append("dd").text(([, value]) => value);
 }
 
-// `choose` is given the place of the chosen label. Gives the <select>.
-function addChoice(parent, name, labels, chosen, choose) {
-  const select = parent.append("label").text(name).append("select").attr("name", name);
-  select.selectAll("option").data(labels).join("option").text(String);
-  return select.property("selectedIndex", chosen).on("change", () => choose(select.property("selectedIndex")));
+// Options are [value, label], and `pick` is given the chosen value. The id is unique, and names it across redraws.
+function addChoice(parent, id, name, options, chosen, pick) {
+  const select = parent.append("label").text(name).append("select").attr("id", `choice-${id}`);
+  const labels = options.map(([, label]) => label);
+  const entries = select.selectAll("option").data(abridged(labels, 50)).join("option").text(String);
+  entries.attr("title", (label, at) => (label === labels[at] ? null : labels[at]));
+  select.node().selectedIndex = options.findIndex(([value]) => value === chosen);
+  return select.on("change", () => pick(options[select.node().selectedIndex][0]));
 }
 
-// Gives the <svg>. It is styled by attributes alone, so that it looks the same once saved.
-function addFigure(parent, name, width, height, caption) {
-  const figure = parent.append("figure").style("width", `${width}px`);
-  const svg = figure.append("svg").attr("id", `figure-${name}`);
-  svg.node().setAttributeNS("http://www.w3.org/2000/xmlns/", "xmlns", d3.namespaces.svg);
-  setAttributes(svg, { width, height, viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": caption });
-  setAttributes(svg, { "font-family": "Helvetica, Arial, sans-serif", "font-size": 12, fill: ink });
-  draw(svg, "rect", { width, height, fill: "white" });
-  const button = figure.append("figcaption").text(caption).append("button").text("Save SVG");
-  button.on("click", () => saveFigure(svg.node(), `${name}.svg`));
-  return svg;
+// A choice that sets one entry of the view.
+function addViewChoice(parent, key, name, options) {
+  return addChoice(parent, key, name, options, view[key], (value) => choose({ [key]: value }));
 }
 
-function saveFigure(svg, fileName) {
-  const copy = svg.cloneNode(true);
-  d3.select(copy).selectAll(".screen-only").remove();
-  const file = new Blob([new XMLSerializer().serializeToString(copy)], { type: "image/svg+xml" });
-  d3.create("a").attr("href", URL.createObjectURL(file)).attr("download", fileName).node().click();
+function addButton(parent, text, press, kind = null) {
+  return parent.append("button").attr("class", kind).text(text).on("click", press);
 }

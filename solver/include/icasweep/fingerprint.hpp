@@ -22,7 +22,7 @@ class CodePath {
   // A digest of their results. A build or a host that computes other numbers for such runs has another.
   std::string fingerprint() const;
 
-  auto operator<=>(const CodePath&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
+  auto operator<=>(const CodePath&) const = default;
 
  private:
   Run typical_run() const;

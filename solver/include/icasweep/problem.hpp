@@ -32,13 +32,13 @@ struct RandomMixing {
 
 // A complex mixture x_f = A_f s_f in each of some frequency bins, with A_f = Σ_t H_t exp(-iπ (f + ½) t / bins). The
 // real matrices H_t are drawn anew for each trial. Its sources have a law of their own, and infomax on it is
-// independent vector analysis; docs/convolutive.md defines both.
+// independent vector analysis; docs/problems.md defines both.
 struct ConvolutiveMixing {
   int dimension = 2;
   int taps = 8;
   int bins = 32;
 
-  auto operator<=>(const ConvolutiveMixing&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
+  auto operator<=>(const ConvolutiveMixing&) const = default;
 };
 
 // Independent sources s of zero mean, observed as x = A s + noise.

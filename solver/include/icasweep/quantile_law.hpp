@@ -52,7 +52,7 @@ struct Law {
 
   static Law of(QuantileLaw law);
   std::string description() const;
-  auto operator<=>(const Law&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
+  auto operator<=>(const Law&) const = default;
 };
 
 }  // namespace icasweep

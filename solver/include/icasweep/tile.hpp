@@ -46,7 +46,7 @@ struct Family {
   // round differently, so the choice depends on nothing but the family.
   bool uses_moments() const;
 
-  auto operator<=>(const Family&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
+  auto operator<=>(const Family&) const = default;
 };
 Family family_of(const Run& run);
 

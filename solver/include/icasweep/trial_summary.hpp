@@ -47,7 +47,7 @@ struct Measure {
   };
   std::string_view name;
   std::string_view meaning;
-  double TrialSummary::*field;
+  double TrialSummary::* field;
   Kind kind;
   std::optional<Judge> judge = {};  // that takes it, unless every judge does
   std::string_view path = {};       // its name in a replay, if it is also taken before the end

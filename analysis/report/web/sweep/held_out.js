@@ -1,14 +1,14 @@
-// What a sweep on observations shows of one cell in place of ICI.
+// What a sweep on observations shows of the chosen pair in place of ICI.
 
-function drawHeldOut(parent, cell, traces, view) {
-  const row = parent.append("div").attr("class", "row");
-  drawErrorBands(row, traces, view, { name: "gradient_norm", label: "gradient norm, in standard errors", width: 520 });
-  drawContrastBands(row, traces, view);
-  drawAgreement(parent, traces);
+function drawHeldOut(parent, scene) {
+  const row = addBox(parent, "row");
+  drawErrorBands(row, scene, { name: "gradient_norm", label: "gradient norm, in standard errors", width: 504 });
+  drawContrastBands(row, scene);
+  drawAgreement(parent, scene);
 }
 
-function drawContrastBands(parent, traces, view) {
-  const bands = traces.solvers.map(({ contrast }) => contrast);
+function drawContrastBands(parent, scene) {
+  const bands = scene.solvers.map(({ contrast }) => contrast);
   if (bands.includes(null)) return;
   const medians = bands.flatMap(({ median }) => median).filter((value) => value !== null);
   if (medians.length === 0) return;
@@ -19,25 +19,28 @@ function drawContrastBands(parent, traces, view) {
   const caption =
     "The mean log-likelihood of the held-out samples, in the same way. Higher is better, and scores can be compared. " +
     "A line or band that leaves by the bottom has been kicked far, or has diverged.";
-  const plot = addCurveFigure(parent, "held-out-contrast", 520, caption, iterationAxis(view), y, solvers);
-  drawBands(plot, view, bands, -Infinity);
+  const plot = scene.addFigure(parent, "held-out-contrast", 504, caption).addPlot(scene.timeAxis(), y, curveHeight);
+  drawBands(plot, scene, "contrast", -Infinity);
 }
 
-function drawAgreement(parent, traces) {
-  const qualities = traces.solvers.map(({ quality }) => quality);
-  if (qualities.every((quality) => quality.length === 0))
-    return addNote(parent, "Agreement needs the last W of two trials that did not diverge: see the sweep's record key.");
+function drawAgreement(parent, scene) {
+  const qualities = scene.solvers.flatMap(({ quality }) => quality);
+  if (qualities.length === 0)
+    return addNote(
+      parent,
+      "Agreement needs the last W of two trials that did not diverge: see the sweep's record key.",
+    );
   const caption =
-    "Whether trials find the same components. Their components are clustered by absolute correlation, and a cluster's " +
-    "quality is the mean correlation within it less that with the rest: near 1 if every trial finds that component.";
-  const count = traces.dimension;
+    "Whether trials find the same components. Their components are clustered by absolute correlation, and a " +
+    "cluster's quality is the mean correlation within it less that with the rest: near 1 if every trial finds it.";
+  const count = scene.dimension;
   const ticks = d3.ticks(1, count, Math.min(count - 1, 12));
   const x = { label: "cluster, best first", domain: [0.5, count + 0.5], ticks, format: String };
-  const y = { label: "quality", domain: [Math.min(0, ...qualities.flat()), 1.03] };
-  const plot = addCurveFigure(parent, "agreement", 600, caption, x, y, solvers);
-  qualities.forEach((quality, index) => {
-    const points = quality.map((value, cluster) => [cluster + 1, value]);
-    plot.line(points, solvers[index]);
-    for (const point of points) plot.symbol(...point, { symbol: d3.symbolCircle, size: 24, colour: solvers[index].colour });
-  });
+  const y = { label: "quality", domain: [Math.min(0, ...qualities), 1.03] };
+  const plot = scene.addFigure(parent, "agreement", 600, caption).addPlot(x, y, curveHeight);
+  for (const solver of scene.solvers) {
+    const points = solver.quality.map((value, cluster) => [cluster + 1, value]);
+    plot.line(points, solver);
+    for (const point of points) plot.symbol(...point, { size: 24, colour: solver.colour });
+  }
 }

@@ -1,3 +1,5 @@
+#include "analysis/report/sweep/run_traces.hpp"
+
 #include <Eigen/LU>
 #include <algorithm>
 #include <map>
@@ -17,10 +19,8 @@ constexpr std::int64_t most_band_trials = 2'000;
 constexpr int most_rows_drawn = 4;
 // Work is counted and not timed, so that a file always gives the same page.
 constexpr std::int64_t trace_values_of_a_cell = 20'000'000;
-constexpr std::int64_t trace_values_of_all = 60'000'000;
+constexpr std::int64_t trace_values_of_all = 120'000'000;
 constexpr double theory_milliseconds = 1'000;
-
-Json drawn(double number, int digits = 3) { return compact_number(to_digits(number, digits)); }
 
 // Of many checkpoints, half are taken at even steps and half at even ratios, to serve both kinds of axis.
 std::vector<std::int64_t> checkpoints_to_draw(std::int64_t count) {
@@ -60,7 +60,7 @@ Json contrast_curve(const theory::Model& model) {
 
 class TraceCollector {
  public:
-  TraceCollector(const ResultsReader& results, std::size_t cell_count)
+  TraceCollector(const ResultsReader& results, std::size_t run_count)
       : results_(results),
         sweep_(results.sweep()),
         recorded_(std::ssize(sweep_.trace_options().checkpoints)),
@@ -71,51 +71,63 @@ class TraceCollector {
     };
     band_trials_ = std::min({sweep_.trace_options().ici_trials, most_band_trials, fitting(recorded_)});
     path_trials_ = std::min<std::int64_t>(
-        {sweep_.trace_options().unmixing_trials, cell_count <= 200 ? 5 : 1, fitting(recorded_ * padded_entries())});
+        {sweep_.trace_options().unmixing_trials, run_count <= 400 ? 5 : 1, fitting(recorded_ * padded_entries())});
   }
 
   // False if it does not fit, and is left out.
-  bool add(const CellSummary& cell, std::size_t room) {
+  bool add(std::size_t number, const PairSide& side, std::size_t room) {
+    if (side.summary().trials == 0) return true;
     if (values_read_ > trace_values_of_all) return false;
-    const Run run = sweep_.run(cell.baseline().place);
-    const int dimension = run.problem.dimension();
-    const std::size_t earlier_parts = parts_.size();
-    Json entry{{"dimension", dimension},
-               {"threshold", run.options.threshold.value_or(default_threshold(dimension))},
-               {"theory", Json::array()}};
-    for (const SolverSummary& solver : cell.solvers) entry["solvers"].push_back(solver_part(solver, cell.criterion));
-    for (std::int64_t trial = 0; trial < std::max<std::int64_t>(path_trials_, 1); ++trial) {
-      entry["theory"].push_back(theory_part(cell.baseline().place, run, trial));
-    }
-    if ((bytes_ += json_text(entry).size() + 12) > room) {
-      parts_.erase(parts_.begin() + static_cast<std::ptrdiff_t>(earlier_parts), parts_.end());
+    const Place place = side.summary().place;
+    const Run run = sweep_.run(place);
+    const std::size_t earlier_theories = theories_.size();
+    Json entry = curves(side.summary(), side.cell->criterion);
+    entry["threshold"] = run.options.threshold.value_or(default_threshold(run.problem.dimension()));
+    // The mean flow knows nothing of kicks, so a kicked challenger would only repeat another solver's.
+    const bool has_theory = !run.options.kick || sweep_.solver_of(place) == 0;
+    for (std::int64_t trial = 0; trial < std::max<std::int64_t>(path_trials_, 1); ++trial)
+      entry["theory"].push_back(has_theory ? theory_of(place, run, trial) : Json());
+    bytes_ += json_text(entry).size() + 12;
+    if (bytes_ > room) {
+      theories_.erase(theories_.begin() + static_cast<std::ptrdiff_t>(earlier_theories), theories_.end());
       return false;
     }
     // Without the search for an earlier key of that name.
-    cells_.get_ref<Json::object_t&>().emplace_back(std::to_string(cell.place()), std::move(entry));
+    runs_.get_ref<Json::object_t&>().emplace_back(std::to_string(number), std::move(entry));
     return true;
   }
 
-  Json json() && { return {{"checkpoints", checkpoints_}, {"parts", std::move(parts_)}, {"cells", std::move(cells_)}}; }
+  Json json() && {
+    return {{"checkpoints", checkpoints_},
+            {"pathTrials", path_trials_},
+            {"theories", std::move(theories_)},
+            {"runs", std::move(runs_)}};
+  }
 
  private:
   std::int64_t padded_entries() const { return sweep_.max_dimension() * sweep_.max_dimension(); }
 
-  std::size_t part(Json json) {
-    const auto [entry, is_new] = part_numbers_.try_emplace(json_text(json), parts_.size());
-    if (is_new) parts_.push_back(std::move(json));
+  // Many runs share their theory.
+  std::size_t number_of_theory(Json json) {
+    const auto [entry, is_new] = theory_numbers_.try_emplace(json_text(json), theories_.size());
+    if (is_new) theories_.push_back(std::move(json));
     if (is_new) bytes_ += entry->first.size() + 1;
     return entry->second;
   }
 
-  // Many cells share a run.
-  std::size_t solver_part(const SolverSummary& solver, Criterion criterion) {
-    const auto [known, is_new] = runs_.try_emplace({sweep_.run_key(solver.place), solver.trials, criterion});
-    if (!is_new) return known->second;
-    const auto read = [&](std::string_view name, std::int64_t trials) {
-      std::vector<float> trace = results_.read_trace(name, {sweep_.cell_of(solver.place), 1}, trials);
-      values_read_ += std::ssize(trace) / sweep_.solver_count();
-      return trace;
+  // A cell's trace comes for all its solvers at once, so the last one is kept.
+  const std::vector<float>& trace_of(std::string_view name, std::int64_t cell, std::int64_t trials) {
+    auto& [held_cell, values] = last_traces_[name];
+    if (held_cell == cell) return values;
+    held_cell = cell;
+    values = results_.read_trace(name, {cell, 1}, trials);
+    values_read_ += std::ssize(values);
+    return values;
+  }
+
+  Json curves(const SolverSummary& solver, Criterion criterion) {
+    const auto read = [&](std::string_view name, std::int64_t trials) -> const std::vector<float>& {
+      return trace_of(name, sweep_.cell_of(solver.place), trials);
     };
     const std::vector<CurvePoint>& curve = solver.details->curve;
     Json json{{"curve", Json::array()},
@@ -123,7 +135,7 @@ class TraceCollector {
               {"shareIfNone", drawn(share_of(0, solver.trials, solver.z).high)},
               {"inCurve", curve.empty() ? 0 : curve.back().trials},
               {"beforeJump", solver.before_jump},
-              {"batchSize", solver.batch_size},
+              {"dimension", solver.dimension},
               {"iterations", solver.iterations},
               {"paths", paths(read("unmixing", path_trials_), solver, solver.dimension)}};
     for (const Measure& measure : measures_of(sweep_.judge())) {
@@ -138,7 +150,7 @@ class TraceCollector {
            drawn(share.value), drawn(share.low), drawn(share.high)});
     }
     for (const double value : solver.details->agreement.quality) json["quality"].push_back(drawn(value));
-    return known->second = part(std::move(json));
+    return json;
   }
 
   // The quantiles of a measure at each checkpoint, as the nearest of the recorded trials that are done.
@@ -191,10 +203,10 @@ class TraceCollector {
   }
 
   // Null where theory does not apply, and once it has had its share of the time.
-  Json theory_part(Place place, const Run& run, std::int64_t trial) {
+  Json theory_of(Place place, const Run& run, std::int64_t trial) {
     if (!theory_describes(run) || run.problem.moves() || !theory::model_of(run).has_mean_field()) return {};
     const TrialId id{sweep_.seed(), start_varies(run.problem, run.options) ? trial : 0};
-    const auto [known, is_new] = theories_.try_emplace({sweep_.run_key(place), id.trial});
+    const auto [known, is_new] = theory_of_trial_.try_emplace({sweep_.run_key(place), id.trial});
     const int dimension = run.problem.dimension();
     if (!is_new || dimension > theory::max_flow_dimension || theory_spent_ > theory_milliseconds) return known->second;
     theory_spent_ += run.options.score == Score::cubic ? 1 : 4 + 0.6 * dimension * dimension;
@@ -217,7 +229,7 @@ class TraceCollector {
       json["equilibria"] = equilibrium_rows(model, facts->second.first, scaled_mixing(run.problem, id));
       json["contrast"] = facts->second.second;
     }
-    return known->second = part(json);
+    return known->second = number_of_theory(json);
   }
 
   const ResultsReader& results_;
@@ -229,11 +241,11 @@ class TraceCollector {
   std::int64_t band_trials_ = 0;
   std::int64_t path_trials_ = 0;
 
-  Json cells_ = Json::object(), parts_ = Json::array();
-  std::unordered_map<std::string, std::size_t> part_numbers_;
+  Json runs_ = Json::object(), theories_ = Json::array();
+  std::unordered_map<std::string, std::size_t> theory_numbers_;
 
-  std::map<std::tuple<RunKey, std::int64_t, Criterion>, std::size_t> runs_;  // with the number of their trials
-  std::map<std::pair<RunKey, std::int64_t>, Json> theories_;
+  std::map<std::string_view, std::pair<std::optional<std::int64_t>, std::vector<float>>> last_traces_;
+  std::map<std::pair<RunKey, std::int64_t>, Json> theory_of_trial_;
   std::map<theory::Model, std::pair<theory::Equilibria, Json>> models_;
   std::size_t bytes_ = 0;
   std::int64_t values_read_ = 0;
@@ -242,10 +254,13 @@ class TraceCollector {
 
 }  // namespace
 
-Json traces_json(const ResultsReader& results, const CellList& cells, std::size_t room) {
-  TraceCollector collector(results, cells.size());
-  for (const CellSummary* cell : cells) {
-    if (!collector.add(*cell, room)) break;
+Json traces_json(const ResultsReader& results, std::span<const PairSide> runs, std::span<const std::size_t> order,
+                 std::size_t room) {
+  TraceCollector collector(results, runs.size());
+  std::vector<bool> added(runs.size());
+  for (const std::size_t number : order) {
+    if (!added[number] && !collector.add(number, runs[number], room)) break;
+    added[number] = true;
   }
   return std::move(collector).json();
 }
