@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <ranges>
 #include <unordered_map>
 
 namespace icasweep {
@@ -88,17 +89,48 @@ double variance_among_neighbours(const GridParameter& axis, const std::vector<co
   return squares / pairs;
 }
 
-// All but the total share. The outcomes are centred.
-Effect own_effect(const GridParameter& parameter, const Levels& levels, const std::vector<Observation>& observations,
-                  double variance) {
+// The outcomes as a sum of one term for each axis, fitted by least squares. Where cells are missing, plain means would
+// credit an axis with the effects of those that are excluded along with it.
+struct AdditiveFit {
+  std::vector<std::vector<double>> terms;  // [axis][point]
+  std::vector<Observation> residuals;
+
+  AdditiveFit(const std::vector<GridParameter>& parameters, std::vector<Observation> centred, double variance)
+      : terms(parameters.back().axis + 1), residuals(std::move(centred)) {
+    for (int round = 0; round < 30; ++round) {
+      double largest_change = 0;
+      for (const GridParameter& axis : parameters) {
+        if (!axis.is_member) largest_change = std::max(largest_change, refit(axis));
+      }
+      if (largest_change < 1e-6 * std::sqrt(variance)) break;
+    }
+  }
+
+  double refit(const GridParameter& axis) {
+    std::vector<double> changes(axis.size()), counts(axis.size());
+    for (const auto& [place, residual] : residuals) {
+      changes[axis.index_in(place)] += residual;
+      ++counts[axis.index_in(place)];
+    }
+    terms[axis.axis].resize(axis.size());
+    for (auto [term, change, count] : std::views::zip(terms[axis.axis], changes, counts))
+      term += change /= std::max(count, 1.0);
+    for (auto& [place, residual] : residuals) residual -= changes[axis.index_in(place)];
+    return std::ranges::max(changes | std::views::transform([](double change) { return std::abs(change); }));
+  }
+};
+
+// All but the total share.
+Effect own_effect(const GridParameter& parameter, const Levels& levels, const AdditiveFit& fit, double variance) {
   std::vector<double> sums(levels.labels.size()), counts(sums.size());
-  for (const auto& [place, outcome] : observations) {
-    sums[levels.of_value[parameter.index_in(place)]] += outcome;
-    ++counts[levels.of_value[parameter.index_in(place)]];
+  for (const Observation& one : fit.residuals) {
+    const std::size_t point = parameter.index_in(one.place);
+    sums[levels.of_value[point]] += fit.terms[parameter.axis][point];
+    ++counts[levels.of_value[point]];
   }
   Effect effect;
   effect.parameter = parameter.name();
-  const auto count = static_cast<double>(observations.size());
+  const auto count = static_cast<double>(fit.residuals.size());
   for (std::size_t level = 0; level < sums.size(); ++level) {
     if (counts[level] == 0) continue;
     effect.levels.push_back(levels.labels[level]);
@@ -123,6 +155,7 @@ std::vector<Effect> main_effects(const Sweep& sweep, std::vector<Observation> ob
   std::vector<Levels> levels;
   levels.reserve(parameters.size());
   for (const GridParameter& parameter : parameters) levels.push_back(levels_of(*parameter.coordinate));
+  const AdditiveFit fit(parameters, observations, variance);
   Outcomes outcomes;
   std::vector<Effect> effects;
   for (std::size_t index = 0; index < parameters.size(); ++index) {
@@ -131,7 +164,7 @@ std::vector<Effect> main_effects(const Sweep& sweep, std::vector<Observation> ob
     // does.
     const bool has_members = parameter.axis < sweep.axes().size() && !sweep.axes()[parameter.axis].members.empty();
     if (has_members && parameter.is_member != (parameter.size() > most_levels)) continue;
-    Effect effect = own_effect(parameter, levels[index], observations, variance);
+    Effect effect = own_effect(parameter, levels[index], fit, variance);
     if (effect.means.size() < 2) continue;
     std::vector<const Levels*> held;
     for (std::size_t other = 0; parameter.is_member && other < parameters.size(); ++other) {

@@ -69,6 +69,18 @@ TEST_CASE("own and total shares are those of the variance") {
   CHECK(opposed.at("kick_size").total_share == Approx(1));
 }
 
+TEST_CASE("a parameter gets no share from another that is excluded along with it") {
+  const Sweep sweep = grid_of(R"("step_size": [1, 3], "kick_size": [1, 2, 3])");
+  MadeUpCells cells(sweep, [](CellSummary& cell, const SolverOptions& options) {
+    cell.speed_up = {{options.step_size}, SpeedUpKind::estimate};
+  });
+  cells.list.resize(4);  // the larger step has only the smallest kick
+  const std::vector<Effect> effects = effects_on_speed_up(sweep, cells.list);
+  CHECK(effects.at(0).parameter == "step_size");
+  CHECK(effects.at(0).own_share == Approx(1));
+  CHECK(effects.at(1).total_share == Approx(0).margin(1e-9));
+}
+
 TEST_CASE("a solver's best settings skip flagged runs, and stay within one budget") {
   const Sweep sweep = grid_of(R"("iterations": [1000, 2000], "step_size": [1, 2, 3])");
   const MadeUpCells cells(sweep, [](CellSummary& cell, const SolverOptions& options) {
