@@ -9,7 +9,7 @@ inline constexpr bool is_single = std::is_same_v<Element, float>;
 template <class Size>
 struct LaneLayout {
   static constexpr bool wide = false;
-  Size size;
+  [[no_unique_address]] Size size;
 
   ICA_KERNEL Size width() const { return size; }
   ICA_KERNEL int stride() const { return size; }
@@ -68,11 +68,11 @@ inline constexpr int fixed_size<LaneLayout<Fixed<D>>> = D;
 template <class Layout>
 inline constexpr bool is_small = fixed_size<Layout> != 0 && fixed_size<Layout> <= 4;
 
-// A view; it owns nothing.
+// A view; it owns nothing. A fixed layout must take no room, or GCC copies views through memory in the inner loop.
 template <class Layout>
 struct Matrix {
   Real* data;
-  Layout layout;
+  [[no_unique_address]] Layout layout;
 
   ICA_KERNEL Real* row(int index) const { return data + static_cast<std::ptrdiff_t>(index) * layout.stride(); }
   ICA_KERNEL Matrix from_row(int index) const { return {row(index), layout}; }

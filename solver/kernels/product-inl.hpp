@@ -15,15 +15,22 @@ ICA_KERNEL void product_block(Matrix<Layout> out, Left left, Matrix<Layout> righ
                                         : factor * right(0, vector + c);
     }
   }
+  // Where registers are short, GCC would load every factor first, and then have none left for the sums and this row.
+  constexpr bool keeps_order = (Rows + 1) * Vectors + Rows > registers;
   ICA_FOR(k, depth - 1) {
+    Real right_row[Vectors];
+    ICA_UNROLL
+    for (int c = 0; c < Vectors; ++c) {
+      right_row[c] = right(k + 1, vector + c);
+      if constexpr (keeps_order) compute_here(right_row[c]);
+    }
     ICA_UNROLL
     for (int r = 0; r < Rows; ++r) {
       const Real factor = left.entry(row + r, k + 1);
       ICA_UNROLL
       for (int c = 0; c < Vectors; ++c) {
-        sums[r][c] = mul_add(factor, right(k + 1, vector + c), sums[r][c]);
-        // GCC would load every factor first, and then have no registers left for the sums.
-        if constexpr (!is_small<Layout> && (Rows + 1) * Vectors + Rows > registers) compute_here(sums[r][c]);
+        sums[r][c] = mul_add(factor, right_row[c], sums[r][c]);
+        if constexpr (keeps_order) compute_here(sums[r][c]);
       }
     }
   }
