@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 4.4)
-project(icasweep VERSION 0.1.0 DESCRIPTION "Parameter sweeps of randomly perturbed infomax" LANGUAGES C CXX)
+project(icasweep VERSION 0.1.0 DESCRIPTION "Compares online ICA algorithms" LANGUAGES C CXX)
 
 option(ICASWEEP_TESTS "Build the tests" OFF)
 option(ICASWEEP_WERROR "Treat compiler warnings in the source as errors" OFF)

@@ -28,7 +28,7 @@ set(CPACK_PACKAGE_CONTACT "The icasweep developers")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
-    "Runs infomax with and without random kicks over a grid of parameters,\non a laptop or under MPI, and reports where the kicks help.")
+    "Runs ICA algorithms over a grid of parameters, on a laptop or under MPI,\nand reports which is better where. It also separates recordings.")
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # The last two compile plug-ins.
