@@ -18,8 +18,12 @@ add_library(icasweep::solver ALIAS icasweep_solver)
 icasweep_source_target(icasweep_solver)
 target_include_directories(icasweep_solver PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-# Only its headers are used.
+# Only its headers are used, except by the assertions of a debugging build.
 target_include_directories(icasweep_solver SYSTEM PRIVATE $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>)
+if(ICASWEEP_SANITIZE OR CMAKE_BUILD_TYPE STREQUAL Debug)
+  get_target_property(highway_library hwy::hwy LOCATION)
+  target_link_libraries(icasweep_solver PRIVATE "${highway_library}")
+endif()
 target_compile_features(icasweep_solver PUBLIC cxx_std_23)
 # Eigen's allocator depends on -march unless this is fixed, and matrices cross the library's boundary.
 target_compile_definitions(icasweep_solver PUBLIC EIGEN_MAX_ALIGN_BYTES=64)

@@ -70,7 +70,9 @@ def test_the_ranking_has_each_solver_at_its_best(three):
     for rank in ranking:
         settings = {**rank["parameters"], "solver": rank["solver"]}
         assert settings.pop("kick", None) == SOLVERS[rank["solver"]].get("kick")
-        assert medians.sel(settings) == best[rank["solver"]]
+        assert (settings["kick_size"] is None) == (rank["solver"] == "plain")
+        used = {name: value for name, value in settings.items() if value is not None}
+        assert (medians.sel(used) == best[rank["solver"]]).all()
 
 
 def test_export_replay_status_and_plan_know_the_names(three):

@@ -164,8 +164,8 @@ def test_each_solver_is_also_judged_at_its_own_best_settings(tmp_path):
     path = planted(tmp_path, np.tile([[100, 30, 90], [20, 40, np.inf]], (10, 1, 1)))
     summary = strict_json(icasweep("summary", path, "--json").stdout)
     assert summary["findings"][-1].endswith("after 140 samples with kicks and after 210 samples without kicks.")
-    ranks = [(rank["solver"], rank["parameters"], rank["median_settled_at_samples"]) for rank in summary["ranking"]]
-    assert ranks == [("perturbed", {"kick_size": 1}, 140), ("unperturbed", {"kick_size": 2}, 210)]
+    ranks = [(rank["solver"], rank["cell"], rank["median_settled_at_samples"]) for rank in summary["ranking"]]
+    assert ranks == [("perturbed", 0, 140), ("unperturbed", 1, 210)]
 
 
 @pytest.mark.parametrize("command", ["export", "report"])
