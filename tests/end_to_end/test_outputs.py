@@ -51,7 +51,12 @@ def with_fault(tmp_path_factory):
     library = tmp_path_factory.mktemp("faults") / "faults.so"
     source = Path(__file__).with_name("faults.c")
     subprocess.run([os.environ.get("CC", "cc"), "-shared", "-fPIC", source, "-o", library, "-ldl"], check=True)
-    return lambda fault: {**os.environ, "LD_PRELOAD": str(library), "FAULT": fault}
+    return lambda fault: {
+        **os.environ,
+        "ASAN_OPTIONS": "verify_asan_link_order=0",
+        "LD_PRELOAD": str(library),
+        "FAULT": fault,
+    }
 
 
 def everything():
@@ -272,5 +277,6 @@ def test_a_disk_that_fills_up_leaves_a_file_that_resumes(with_fault):
     message = icasweep(*command, expect=1, env=with_fault("fills up")).stderr
     assert "No space left" in message and "same command continues" in message
     done = committed("out.h5").sum()
-    icasweep(*command, "--time-limit", "3", expect=75)
+    with LiveRun("long.json", Path("out.h5")) as run:
+        run.wait_for(lambda: committed("out.h5").sum() > done)
     assert 0 < done < committed("out.h5").sum()
