@@ -9,6 +9,12 @@ else()
   target_link_libraries(test_main INTERFACE Catch2::Catch2WithMain)
 endif()
 
+# The sanitizers slow the solver some fiftyfold.
+set(test_seconds 900)
+if(ICASWEEP_SANITIZE)
+  set(test_seconds 7200)
+endif()
+
 # One program and one CTest entry for each part of the product.
 function(icasweep_unit_tests name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES")
@@ -34,5 +40,5 @@ add_subdirectory(benchmarks)
 option(ICASWEEP_BROWSER_TESTS "Also test the report in Chromium, which needs `scripts/install-packages browser`" OFF)
 if(ICASWEEP_BROWSER_TESTS)
   add_test(NAME browser COMMAND "${Python_EXECUTABLE}" -B -m pytest -q "${CMAKE_CURRENT_SOURCE_DIR}/browser")
-  set_tests_properties(browser PROPERTIES ENVIRONMENT "ICASWEEP=$<TARGET_FILE:icasweep>" TIMEOUT 900)
+  set_tests_properties(browser PROPERTIES ENVIRONMENT "ICASWEEP=$<TARGET_FILE:icasweep>" TIMEOUT ${test_seconds})
 endif()

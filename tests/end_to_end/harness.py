@@ -9,6 +9,7 @@ import h5py
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("ICASWEEP", str(ROOT / "build/bin/icasweep"))
+IS_SANITIZED = b"libasan" in subprocess.run(["ldd", PROGRAM], capture_output=True).stdout
 SWEEPS = ROOT / "experiments/sweeps"
 RESULT_VARIABLES = (
     "status",

@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import pytest
 import xarray
-from harness import PROGRAM, icasweep, run_sweep
+from harness import IS_SANITIZED, PROGRAM, icasweep, run_sweep
 from recordings import MIXING, amari_index, mixed_kinds, needs_format, refusal, separate, two_laplace, write_hdf5
 from scipy.io import wavfile
 from scipy.stats import kurtosis
@@ -181,7 +181,7 @@ def test_memory_stays_below_two_and_a_half_times_the_data(tmp_path):
         assert lines[1].startswith("Converged")
         return 1024 * int(lines[-1])
 
-    if b"libasan" in subprocess.run(["ldd", PROGRAM], capture_output=True).stdout:
+    if IS_SANITIZED:
         pytest.skip("the sanitizer holds on to freed memory")
     recording = mixed_kinds(16, 300_000)[1]
     assert 0.9 * recording.nbytes < peak_bytes(recording) - peak_bytes(B) < 2.5 * recording.nbytes

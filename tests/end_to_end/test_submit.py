@@ -9,10 +9,11 @@ import time
 from pathlib import Path
 
 import pytest
-from harness import icasweep, mpirun, result_bits, run_sweep, write_sweep
+from harness import IS_SANITIZED, icasweep, mpirun, result_bits, run_sweep, write_sweep
 
 SWEEP = {"trials": 4, "iterations": 100, "fixed": {"mixing": [[1, 1], [-1, 1]]}}
-ENDLESS = {**SWEEP, "trials": 200_000, "iterations": 200_000}
+ENDLESS = {**SWEEP, "trials": 400_000, "iterations": 10_000}
+SECONDS_FOR_SOME_RESULTS = 40 if IS_SANITIZED else 5
 STALLED = {**SWEEP, "iterations": 2_000_000_000}
 
 
@@ -159,7 +160,7 @@ def test_a_warned_job_requeues_itself(cluster):
 
 def test_a_job_that_stops_for_its_end_time_requeues_itself(cluster):
     cluster.submit(ENDLESS, "--launcher", "alone")
-    assert ending_of(cluster.start_job(SLURM_JOB_END_TIME=str(int(time.time()) + 5)))[0] == 75
+    assert ending_of(cluster.start_job(SLURM_JOB_END_TIME=str(int(time.time()) + SECONDS_FOR_SOME_RESULTS)))[0] == 75
     assert cluster.noted("scontrol") == ["requeue", "123"]
 
 
@@ -189,8 +190,11 @@ def test_a_failed_job_does_not_requeue(cluster, failing):
 
 def test_a_pbs_job_keeps_its_own_time_and_submits_itself_again(cluster):
     options = ["--scheduler", "pbs", "--partition", "long", "--launcher", "alone"]
-    # The set-up line winds the shell's clock on to three seconds before the run must stop.
-    assert cluster.submit(ENDLESS, *options, "--setup", "SECONDS=497").stdout == "77.server\n"
+    # The set-up line winds the shell's clock on to shortly before the run must stop.
+    assert (
+        cluster.submit(ENDLESS, *options, "--setup", f"SECONDS={500 - SECONDS_FOR_SOME_RESULTS}").stdout
+        == "77.server\n"
+    )
     script = cluster.noted("qsub")[-1]
     directives = directives_of(Path(script).read_text(), "#PBS ")
     assert {"-l select=2:ncpus=1:mpiprocs=1", "-l walltime=00:10:00", "-q long"} <= set(directives)
