@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import xarray as xr
 from analysis_harness import PENDING, SADDLE, csv_rows, strict_json, summary_cells
-from harness import PROGRAM, icasweep, mpirun, result_bits, run_sweep, write_sweep
+from harness import IS_SANITIZED, PROGRAM, icasweep, mpirun, result_bits, run_sweep, write_sweep
 
 SKIPPED = 5
 WITHIN = {
@@ -85,7 +85,8 @@ def test_any_results_that_a_kill_leaves_lead_to_the_same_file(sweep, tmp_path):
 
 
 def test_a_real_kill(tmp_path):
-    sweep = {**WITHIN, "iterations": 40_000, "trials": 3000, "stop": {"within": 0.05}, "record": "none"}
+    lasting = {} if IS_SANITIZED else {"iterations": 40_000, "trials": 3000}
+    sweep = {**WITHIN, **lasting, "stop": {"within": 0.05}, "record": "none"}
     path = tmp_path / "killed.h5"
     with subprocess.Popen(
         [PROGRAM, "run", write_sweep(tmp_path / "killed.json", sweep), "-o", path, "--threads", "1"]

@@ -17,7 +17,7 @@ import numpy as np
 import pandas
 import pytest
 import xarray
-from harness import PROGRAM, ROOT, result_bits, run_sweep, write_sweep
+from harness import IS_SANITIZED, PROGRAM, ROOT, result_bits, run_sweep, write_sweep
 from harness import icasweep as command
 from live_runs import ENDLESS, MIXING
 
@@ -151,7 +151,7 @@ def test_other_threads_go_on_and_an_exception_stops_the_run(tmp_path):
 
 
 def test_ctrl_c_leaves_a_file_that_resumes(tmp_path, capsys):
-    sweep = {**SWEEP, "trials": 6000, "iterations": 20_000}
+    sweep = {**SWEEP, "trials": 64 if IS_SANITIZED else 6000, "iterations": 20_000}
     output = tmp_path / "out.h5"
 
     def press(share, text):
